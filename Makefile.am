@@ -1,0 +1,36 @@
+AM_CPPFLAGS = -include config.h -I$(top_srcdir)/src -I$(top_srcdir)
+# Everything is position independent and hidden, since the same archives go into the libraries
+# that are loaded into users' programs.
+AM_CFLAGS = -std=c11 -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(WERROR) \
+	-fPIC -fvisibility=hidden -ffunction-sections
+AM_LDFLAGS = -Wl,--as-needed -Wl,--gc-sections
+ARFLAGS = cr
+
+# Shared objects are linked as programs with -shared: none is versioned or linked against.
+modexecdir = $(pkglibdir)
+
+bin_PROGRAMS =
+pkglibexec_PROGRAMS =
+modexec_PROGRAMS =
+noinst_PROGRAMS =
+noinst_LIBRARIES =
+check_PROGRAMS =
+BUILT_SOURCES =
+CLEANFILES =
+EXTRA_DIST = README.md
+
+include src/base/local.mk
+include src/profile/local.mk
+include src/binary/local.mk
+include src/unwind/local.mk
+include src/store/local.mk
+include src/analysis/local.mk
+include src/report/local.mk
+include src/merge/local.mk
+include src/collect/local.mk
+include src/cli/local.mk
+include slurm/local.mk
+include mpi/local.mk
+include share/local.mk
+include examples/local.mk
+include tests/local.mk

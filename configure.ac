@@ -1,0 +1,49 @@
+AC_PREREQ([2.69])
+AC_INIT([advmpi], [0.1.0])
+AC_CONFIG_SRCDIR([src/base/error.c])
+AC_CONFIG_AUX_DIR([share/build/aux])
+AC_CONFIG_HEADERS([config.h])
+AM_INIT_AUTOMAKE([1.15 foreign subdir-objects tar-ustar -Wall -Wno-portability])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AC_USE_SYSTEM_EXTENSIONS
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_CANONICAL_HOST
+AS_CASE([$host], [x86_64-*linux*], [], [AC_MSG_ERROR([advmpi runs on x86-64 Linux, not on $host])])
+
+dnl ADV_MISSING(WHAT, DEBIAN-PACKAGE)
+AC_DEFUN([ADV_MISSING], [AC_MSG_ERROR([$1 was not found: install the package $2])])
+dnl ADV_NEED_MODULE(PREFIX, PKG-CONFIG-MODULE, DEBIAN-PACKAGE)
+AC_DEFUN([ADV_NEED_MODULE], [PKG_CHECK_MODULES([$1], [$2], [], [ADV_MISSING([$2], [$3])])])
+dnl ADV_NEED_LIBRARY(PREFIX, HEADER, LIBRARY, FUNCTION, DEBIAN-PACKAGE)
+AC_DEFUN([ADV_NEED_LIBRARY], [
+  AC_CHECK_HEADER([$2], [], [ADV_MISSING([$2], [$5])])
+  AC_CHECK_LIB([$3], [$4], [AC_SUBST([$1_LIBS], [-l$3])], [ADV_MISSING([lib$3], [$5])])])
+
+m4_ifndef([PKG_PROG_PKG_CONFIG], [m4_fatal([pkg.m4 was not found: install the package pkg-config])])
+PKG_PROG_PKG_CONFIG
+AS_IF([test -z "$PKG_CONFIG"], [ADV_MISSING([pkg-config], [pkg-config])])
+AM_PATH_PYTHON([3.6], [], [ADV_MISSING([Python 3], [python3])])
+
+ADV_NEED_MODULE([MPI], [ompi-c], [libopenmpi-dev])
+ADV_NEED_MODULE([HDF5], [hdf5-openmpi], [libhdf5-openmpi-dev])
+ADV_NEED_MODULE([ELF], [libelf], [libelf-dev])
+ADV_NEED_MODULE([DW], [libdw], [libdw-dev])
+ADV_NEED_MODULE([JANSSON], [jansson], [libjansson-dev])
+ADV_NEED_MODULE([ZLIB], [zlib], [zlib1g-dev])
+ADV_NEED_MODULE([HWLOC], [hwloc], [libhwloc-dev])
+ADV_NEED_LIBRARY([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull], [libzydis-dev])
+ADV_NEED_LIBRARY([IBERTY], [libiberty/demangle.h], [iberty], [cplus_demangle], [libiberty-dev])
+
+PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [
+  have_cunit=no
+  AC_MSG_WARN([CUnit was not found: to run the unit tests, install the package libcunit1-dev])])
+AM_CONDITIONAL([HAVE_CUNIT], [test $have_cunit = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

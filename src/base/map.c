@@ -1,0 +1,82 @@
+#include "base/map.h"
+
+#include <assert.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+#include "base/memory.h"
+
+struct adv_map_slot {
+    uint64_t key;
+    int64_t stored; /* the value plus one; 0 marks a free slot */
+};
+
+static size_t home(const struct adv_map *map, uint64_t key)
+{
+    return adv_hash_mix(0, key) & (map->capacity - 1);
+}
+
+static struct adv_map_slot *probe(const struct adv_map *map, uint64_t key)
+{
+    size_t at = home(map, key);
+
+    while (map->slots[at].stored && map->slots[at].key != key)
+        at = (at + 1) & (map->capacity - 1);
+    return &map->slots[at];
+}
+
+static void enlarge(struct adv_map *map)
+{
+    struct adv_map larger = {.capacity = map->capacity ? map->capacity * 2 : 16,
+                             .count = map->count};
+
+    larger.slots = adv_alloc(larger.capacity, sizeof *larger.slots);
+    for (size_t i = 0; i < map->capacity; i++) {
+        if (map->slots[i].stored)
+            *probe(&larger, map->slots[i].key) = map->slots[i];
+    }
+    free(map->slots);
+    *map = larger;
+}
+
+int64_t adv_map_get(const struct adv_map *map, uint64_t key)
+{
+    return map->count ? probe(map, key)->stored - 1 : -1;
+}
+
+void adv_map_put(struct adv_map *map, uint64_t key, int64_t value)
+{
+    struct adv_map_slot *slot;
+
+    assert(value >= 0 && value < INT64_MAX);
+    if (map->count * 4 >= map->capacity * 3)
+        enlarge(map);
+    slot = probe(map, key);
+    map->count += !slot->stored;
+    *slot = (struct adv_map_slot){key, value + 1};
+}
+
+void adv_map_remove(struct adv_map *map, uint64_t key)
+{
+    size_t mask = map->capacity - 1;
+    size_t hole;
+
+    if (adv_map_get(map, key) < 0)
+        return;
+    hole = (size_t)(probe(map, key) - map->slots);
+    /* Pull back each later entry whose probe sequence crosses the hole. */
+    for (size_t at = (hole + 1) & mask; map->slots[at].stored; at = (at + 1) & mask) {
+        if (((at - home(map, map->slots[at].key)) & mask) >= ((at - hole) & mask)) {
+            map->slots[hole] = map->slots[at];
+            hole = at;
+        }
+    }
+    map->slots[hole].stored = 0;
+    map->count--;
+}
+
+void adv_map_free(struct adv_map *map)
+{
+    free(map->slots);
+    *map = (struct adv_map){0};
+}

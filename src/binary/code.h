@@ -1,0 +1,51 @@
+/* What a module's addresses mean: functions, inlined functions, loops and source lines. Works on
+ * one function at a time, when first asked, so code that was never sampled costs nothing. */
+#ifndef ADV_BINARY_CODE_H
+#define ADV_BINARY_CODE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "binary/elf.h"
+
+struct adv_code;
+
+/* Takes over elf, which was opened from path. Finds separate debug files by itself. */
+struct adv_code *adv_code_new(struct adv_elf *elf, const char *path);
+void adv_code_free(struct adv_code *code);
+
+enum adv_scope_kind { ADV_SCOPE_FUNCTION, ADV_SCOPE_INLINED, ADV_SCOPE_LOOP };
+
+/* Texts are interned, and NULL when unknown; an unknown line is 0. */
+struct adv_scope {
+    enum adv_scope_kind kind;
+    /* Equal for all machine code of one function or source loop in this module (inlined copies,
+     * clones, cold parts; vector body, peel and remainder), and the same in every process. */
+    uint64_t key;
+    /* Demangled, without parameters. For a loop, the innermost function that holds it in the
+     * source. A function without a name is "func@0x1a2b0". */
+    const char *function;
+    const char *file;
+    int line;                /* of the function's definition, or of the loop's for, while or do */
+    uint64_t address;        /* the function's entry, or the loop's header */
+    uint64_t function_start; /* the entry of the machine function that holds it */
+};
+
+#define ADV_MAX_SCOPES 64
+
+struct adv_location {
+    const char *function; /* the innermost, inlined or not */
+    const char *file;
+    int line;
+    size_t scope_count; /* at least 1; no key occurs twice */
+    /* Outermost first: the machine function, then loops and inlined functions as they nest. */
+    struct adv_scope scopes[ADV_MAX_SCOPES];
+};
+
+/* address may point into the middle of an instruction (callers pass a return address less one).
+ * False if no function is known there. */
+bool adv_code_locate(struct adv_code *code, uint64_t address, struct adv_location *location);
+
+#endif
