@@ -37,6 +37,17 @@ struct adv_function {
  * the second, hand-written ones often only the first, and sometimes without a size. */
 bool adv_elf_function_at(struct adv_elf *elf, uint64_t address, struct adv_function *function);
 
+/* Where there is no function: the stretch of code around address between two known ones. It may
+ * hold several functions of stripped assembly, or only padding. */
+bool adv_elf_gap_at(struct adv_elf *elf, uint64_t address, struct adv_function *gap);
+
+/* Adds the symbols of a separate debug file, which elf takes over. At most once. */
+void adv_elf_attach_debug_file(struct adv_elf *elf, struct adv_elf *debug);
+
+/* False if there is no such section, or if the file does not hold its contents. */
+bool adv_elf_section(const struct adv_elf *elf, const char *name, uint64_t *address,
+                     uint64_t *size);
+
 /* libelf's handle, for the rest of src/binary. */
 struct Elf *adv_elf_handle(const struct adv_elf *elf);
 
