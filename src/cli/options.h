@@ -1,0 +1,66 @@
+/* The command line, as plain fields. To add an option, add a field here and a row in
+ * option_table.c: the parser, --help and the man page follow. */
+#ifndef ADV_CLI_OPTIONS_H
+#define ADV_CLI_OPTIONS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "profile/formats.h"
+#include "profile/report_names.h"
+
+enum adv_action {
+    ADV_ACTION_NONE,
+    ADV_ACTION_COLLECT,
+    ADV_ACTION_REPORT,
+    ADV_ACTION_MERGE,
+    ADV_ACTION_HELP,
+    ADV_ACTION_VERSION,
+};
+
+enum adv_collect_type { ADV_COLLECT_SURVEY };
+
+#define ADV_MAX_FILTERS 32
+
+struct adv_option_filters {
+    struct adv_option_filter {
+        const char *column;
+        const char *value; /* may be empty */
+    } items[ADV_MAX_FILTERS];
+    size_t count;
+};
+
+/* Texts point into argv or are constant, so there is nothing to free. One that was not given and
+ * has no default is NULL. */
+struct adv_options {
+    enum adv_action action;
+    const char *help_action; /* for adv_help_print */
+    const char *project_dir;
+    bool quiet;
+    bool verbose;
+
+    enum adv_collect_type collect_type;
+    char **program; /* PROGRAM and ARGS, up to argv's final NULL */
+    int64_t interval_ns;
+    bool auto_finalize;
+    const char *app_working_dir;
+
+    enum adv_report report;
+    const char *run;
+    enum adv_format format; /* as given, else as report_output implies, else text */
+    const char *report_output;
+    char csv_delimiter;
+    int64_t limit;        /* 0 when not given */
+    const char *sort_asc; /* at most one of the two is set */
+    const char *sort_desc;
+    struct adv_option_filters filters;
+    bool show_all_columns;
+    bool show_functions;
+};
+
+/* Prints nothing, touches no file and leaves argv as it is. Every failure is a usage error. */
+int adv_options_parse(int argc, char **argv, struct adv_options *options, struct adv_error *err);
+
+#endif

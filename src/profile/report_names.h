@@ -1,0 +1,21 @@
+/* The reports, as X(IDENT, name, description). The command line, the help and the report code all
+ * follow this list. */
+#ifndef ADV_PROFILE_REPORT_NAMES_H
+#define ADV_PROFILE_REPORT_NAMES_H
+
+#define ADV_REPORTS(X) \
+    X(SUMMARY, "summary", "the whole run on one screen") \
+    X(SURVEY, "survey", "time in each loop, function and MPI call") \
+    X(TOP_DOWN, "top-down", "time in each calling context") \
+    X(MPI, "mpi", "calls, bytes and time of each MPI function") \
+    X(CALLSITES, "callsites", "calls, bytes and time of each MPI call site") \
+    X(RANKS, "ranks", "host, times, memory and ending of each rank") \
+    X(THREADS, "threads", "CPU time of each thread") \
+    X(TRAFFIC, "traffic", "messages and bytes between pairs of ranks") \
+    X(RUNS, "runs", "the runs in the project")
+
+#define ADV_REPORT_ENUMERATOR(ident, name, description) ADV_REPORT_##ident,
+enum adv_report { ADV_REPORTS(ADV_REPORT_ENUMERATOR) ADV_REPORT_COUNT };
+#undef ADV_REPORT_ENUMERATOR
+
+#endif
