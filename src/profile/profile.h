@@ -1,0 +1,233 @@
+/* The data model. A collector holds a profile of one rank and a project one of a whole run, in the
+ * same tables; the merge adds the tables that say what the code is. */
+#ifndef ADV_PROFILE_PROFILE_H
+#define ADV_PROFILE_PROFILE_H
+
+#include "base/error.h"
+#include "profile/table.h"
+
+/* clang-format off */
+
+/* Definitions: shared by all ranks, and never twice the same row. */
+
+#define ADV_JOB_COLUMNS(X) \
+    X(TEXT, cluster, "the Slurm cluster") \
+    X(INT, job_id, "the Slurm job") \
+    X(INT, step_id, "its step; null in a batch script or under mpirun") \
+    X(INT, array_job_id, "the job array") \
+    X(INT, array_task_id, "the task in the array") \
+    X(INT, restart, "how often the job has been requeued") \
+    X(TEXT, job_name, "the job's name") \
+    X(TEXT, partition, "its partition") \
+    X(TEXT, nodes, "its nodes, as a host list") \
+    X(INT, time_limit_s, "its time limit")
+
+#define ADV_MODULE_COLUMNS(X) \
+    X(TEXT, path, "the executable or library") \
+    X(TEXT, build_id, "its build ID; null if the file could not be read")
+
+#define ADV_POINT_COLUMNS(X) \
+    X(SMALL, kind, "0 code, 1 an MPI call, 2 time that has no address") \
+    X(REF(ADV_MODULES), module, "where the code is") \
+    X(INT, address, "within an instruction, as objdump shows it; for a caller, within the call") \
+    X(TEXT, name, "of the MPI call, or of the time that has no address")
+
+#define ADV_CONTEXT_COLUMNS(X) \
+    X(REF(ADV_CONTEXTS), parent, "the caller's context, an earlier row; null at the root") \
+    X(REF(ADV_POINTS), point, "the frame")
+
+#define ADV_SITE_COLUMNS(X) \
+    X(REF(ADV_POINTS), point, "the call instruction") \
+    X(TEXT, call, "the MPI function, by its C name") \
+    X(SMALL, family, "what kind of call it is")
+
+/* Figures of ranks: rank comes first, and rows are in its order. */
+
+#define ADV_RANK_COLUMNS(X) \
+    X(SMALL, rank, "in MPI_COMM_WORLD, or the launcher's task number") \
+    X(INT, writer, "tells this collection from another by the same rank") \
+    X(SMALL, world_size, "ranks in the job, profiled or not") \
+    X(REF(ADV_JOBS), job, "null outside Slurm") \
+    X(TEXT, analysis, "what was collected") \
+    X(TEXT, command, "the command line, quoted for a shell") \
+    X(TEXT, program, "the path of the executable that is the rank") \
+    X(TEXT, host, "the node") \
+    X(TEXT, cpus, "the CPUs that it was allowed, as a list") \
+    X(TEXT, sampler, "how it was sampled; null if it was not") \
+    X(INT, interval_ns, "CPU time between two samples of a thread") \
+    X(INT, slice_ns, "the length of this rank's time slices") \
+    X(INT, start_unix_ns, "when the program started") \
+    X(INT, elapsed_ns, "from then to its end, or to the last record") \
+    X(INT, cpu_ns, "CPU time of all its processes, in user code and in the kernel") \
+    X(INT, peak_rss_bytes, "resident memory of its largest process") \
+    X(INT, samples, "samples taken") \
+    X(INT, samples_lost, "samples that the kernel had no room for") \
+    X(INT, stacks_complete, "samples whose stack reaches the entry of the thread") \
+    X(INT, overhead_ns, "the collector's CPU time, and the layer's own work") \
+    X(SMALL, mpi_state, "0 no MPI_Init seen, 1 started, 2 finalized, 3 aborted, 4 another MPI") \
+    X(INT, busiest_mpi_ns, "time in MPI of the thread that has most") \
+    X(BOOL, complete, "the program came to an end of its own, and all was recorded") \
+    X(TEXT, ending, "how it ended: exit 0, SIGTERM, MPI_Abort, killed, running...")
+
+#define ADV_PROCESS_COLUMNS(X) \
+    X(SMALL, rank, "") \
+    X(SMALL, process, "numbered from 0 in the rank, in order of appearance") \
+    X(SMALL, pid, "null in the row that stands for all processes past the limit") \
+    X(TEXT, program, "the executable that it ran last") \
+    X(INT, start_ns, "since the rank's start") \
+    X(INT, end_ns, "null if it was not seen to end")
+
+#define ADV_THREAD_COLUMNS(X) \
+    X(SMALL, rank, "") \
+    X(SMALL, thread, "numbered from 0 in the rank, in order of appearance") \
+    X(SMALL, process, "") \
+    X(SMALL, tid, "null in the row that stands for all threads past the limit") \
+    X(TEXT, name, "as the kernel has it") \
+    X(INT, cpu_ns, "CPU time") \
+    X(INT, blocked_ns, "time asleep or waiting for I/O, sampled")
+
+#define ADV_SAMPLE_COLUMNS(X) \
+    X(SMALL, rank, "") \
+    X(SMALL, process, "null for time that belongs to no one process") \
+    X(REF(ADV_CONTEXTS), context, "the innermost frame") \
+    X(INT, samples, "how many") \
+    X(INT, cpu_ns, "the CPU time that they stand for") \
+    X(INT, system_ns, "the part of cpu_ns known to be in the kernel") \
+    X(INT, blocked_ns, "time asleep or waiting for I/O here, summed over threads")
+
+#define ADV_CALL_COLUMNS(X) \
+    X(SMALL, rank, "") \
+    X(REF(ADV_SITES), site, "") \
+    X(SMALL, size_class, "0 for no bytes, else k for 2^(k-1) <= bytes < 2^k") \
+    X(INT, calls, "exact; one that has not returned counts") \
+    X(INT, timed_calls, "fewer for polling calls, whose time_ns is then an estimate") \
+    X(INT, bytes_sent, "") \
+    X(INT, bytes_received, "") \
+    X(INT, time_ns, "summed over threads") \
+    X(INT, min_ns, "the shortest timed call") \
+    X(INT, max_ns, "the longest timed call")
+
+#define ADV_PEER_COLUMNS(X) \
+    X(SMALL, rank, "the sender") \
+    X(SMALL, peer, "the receiver, in MPI_COMM_WORLD") \
+    X(INT, messages, "point to point") \
+    X(INT, bytes, "")
+
+#define ADV_SLICE_SAMPLE_COLUMNS(X) \
+    X(SMALL, rank, "") \
+    X(SMALL, slice, "from slice * slice_ns after the rank's start") \
+    X(REF(ADV_POINTS), point, "the innermost frame") \
+    X(INT, cpu_ns, "")
+
+#define ADV_SLICE_CALL_COLUMNS(X) \
+    X(SMALL, rank, "") \
+    X(SMALL, slice, "from slice * slice_ns after the rank's start") \
+    X(REF(ADV_SITES), site, "") \
+    X(INT, time_ns, "") \
+    X(INT, calls, "")
+
+#define ADV_NOTE_COLUMNS(X) \
+    X(SMALL, rank, "null for a note on the whole run") \
+    X(TEXT, text, "a sentence on what is missing or uncertain, and why")
+
+/* What the code is: written by the merge. */
+
+#define ADV_PLACE_COLUMNS(X) \
+    X(INT, key, "the same for the same code in every run") \
+    X(SMALL, id, "the short name for key in this project") \
+    X(TEXT, kind, "loop, function or mpi") \
+    X(TEXT, function, "demangled; the inlined function where there is one") \
+    X(TEXT, module, "the file name of the executable or library") \
+    X(TEXT, file, "the source file") \
+    X(SMALL, line, "") \
+    X(INT, address, "in the module, of the function's entry or the loop's header") \
+    X(INT, offset, "of a loop's header from its function's entry") \
+    X(REF(ADV_PLACES), parent, "for a loop, the loop or function around it, an earlier row") \
+    X(BOOL, runtime, "part of libc, of a language's runtime, or of MPI's")
+
+#define ADV_SCOPE_COLUMNS(X) \
+    X(REF(ADV_SCOPES), parent, "the scope around it in the same frame, an earlier row") \
+    X(REF(ADV_PLACES), place, "a function, an inlined function, a loop or an MPI call")
+
+#define ADV_LOCATION_COLUMNS(X) \
+    X(REF(ADV_SCOPES), scope, "the innermost scope of the point with this row's number") \
+    X(TEXT, function, "the innermost function, inlined or not") \
+    X(TEXT, file, "the source file") \
+    X(SMALL, line, "")
+
+/* Journals number the tables in this order. A table refers only to itself and to earlier ones. */
+#define ADV_TABLES(X) \
+    X(ADV_JOBS, "jobs", DEFINITIONS, adv_job_row, ADV_JOB_COLUMNS) \
+    X(ADV_MODULES, "modules", DEFINITIONS, adv_module_row, ADV_MODULE_COLUMNS) \
+    X(ADV_POINTS, "points", DEFINITIONS, adv_point_row, ADV_POINT_COLUMNS) \
+    X(ADV_CONTEXTS, "contexts", DEFINITIONS, adv_context_row, ADV_CONTEXT_COLUMNS) \
+    X(ADV_SITES, "sites", DEFINITIONS, adv_site_row, ADV_SITE_COLUMNS) \
+    X(ADV_RANKS, "ranks", FACTS, adv_rank_row, ADV_RANK_COLUMNS) \
+    X(ADV_PROCESSES, "processes", FACTS, adv_process_row, ADV_PROCESS_COLUMNS) \
+    X(ADV_THREADS, "threads", FACTS, adv_thread_row, ADV_THREAD_COLUMNS) \
+    X(ADV_NOTES, "notes", FACTS, adv_note_row, ADV_NOTE_COLUMNS) \
+    X(ADV_SAMPLES, "samples", BULK, adv_sample_row, ADV_SAMPLE_COLUMNS) \
+    X(ADV_CALLS, "calls", BULK, adv_call_row, ADV_CALL_COLUMNS) \
+    X(ADV_PEERS, "peers", BULK, adv_peer_row, ADV_PEER_COLUMNS) \
+    X(ADV_SLICE_SAMPLES, "slice_samples", BULK, adv_slice_sample_row, ADV_SLICE_SAMPLE_COLUMNS) \
+    X(ADV_SLICE_CALLS, "slice_calls", BULK, adv_slice_call_row, ADV_SLICE_CALL_COLUMNS) \
+    X(ADV_PLACES, "places", CODE, adv_place_row, ADV_PLACE_COLUMNS) \
+    X(ADV_SCOPES, "scopes", CODE, adv_scope_row, ADV_SCOPE_COLUMNS) \
+    X(ADV_LOCATIONS, "locations", CODE, adv_location_row, ADV_LOCATION_COLUMNS)
+
+#define ADV_TABLE_ID(id, name, role, tag, COLUMNS) id,
+enum adv_table_id { ADV_TABLES(ADV_TABLE_ID) ADV_TABLE_COUNT };
+
+#define ADV_TABLE_ROW(id, name, role, tag, COLUMNS) ADV_ROW(tag, COLUMNS);
+ADV_TABLES(ADV_TABLE_ROW)
+
+/* clang-format on */
+
+enum adv_role {
+    ADV_ROLE_DEFINITIONS,
+    ADV_ROLE_FACTS, /* a few rows per rank */
+    ADV_ROLE_BULK,  /* many rows per rank, and no text: a run's are never all in memory */
+    ADV_ROLE_CODE,  /* in no journal */
+};
+
+enum adv_point_kind { ADV_POINT_CODE, ADV_POINT_MPI, ADV_POINT_MARKER };
+
+/* The names of ADV_POINT_MARKER. */
+#define ADV_MARKER_CUT "[incomplete stack]"          /* the root of a stack that was cut */
+#define ADV_MARKER_UNKNOWN "[unknown code]"          /* in no file, such as JIT code */
+#define ADV_MARKER_REMAINDER "[kernel or unsampled]" /* CPU time that no sample stands for */
+
+#define ADV_MAX_SLICES 64
+
+struct adv_profile {
+    struct adv_table tables[ADV_TABLE_COUNT];
+};
+
+void adv_profile_init(struct adv_profile *profile);
+/* Leaves an empty profile. */
+void adv_profile_free(struct adv_profile *profile);
+
+const struct adv_schema *adv_profile_schema(enum adv_table_id id);
+enum adv_role adv_profile_role(enum adv_table_id id);
+
+static inline void *adv_profile_row(const struct adv_profile *profile, enum adv_table_id id,
+                                    int64_t index)
+{
+    return adv_table_row(&profile->tables[id], (size_t)index);
+}
+
+/* Adds a note, unless the rank has it already. */
+void adv_profile_note(struct adv_profile *profile, int64_t rank, const char *format, ...)
+    ADV_PRINTF(3);
+
+/* For data from a file: are rows, of table id, safe to use with the profile's other tables? Then
+ * references are in range and free of cycles, and only these may be null: a parent, a job, and the
+ * module of a point that is no code. */
+int adv_profile_check_rows(const struct adv_profile *profile, enum adv_table_id id,
+                           const struct adv_table *rows, struct adv_error *err);
+
+/* The same for all of the profile's own tables. Ranks also ascend and fit an int, and there are
+ * either no locations or as many as points. */
+int adv_profile_check(const struct adv_profile *profile, struct adv_error *err);
+
+#endif

@@ -1,0 +1,40 @@
+/* A merged run, as analyses see it. Its bulk tables are read a rank at a time, so that memory does
+ * not grow with them. */
+#ifndef ADV_PROFILE_RUN_H
+#define ADV_PROFILE_RUN_H
+
+#include "profile/profile.h"
+
+/* clang-format off */
+#define ADV_ORIGIN_COLUMNS(X) \
+    X(TEXT, launch, "names the launch that the ranks came from") \
+    X(TEXT, writer, "parallel if the ranks' tables came through the collective write, else serial")
+/* clang-format on */
+
+ADV_ROW(adv_origin_row, ADV_ORIGIN_COLUMNS);
+extern const struct adv_schema adv_origin_schema;
+
+/* One rank's rows of a bulk table, checked against the run's other tables. rank_index is the
+ * rank's row in ADV_RANKS. */
+typedef void adv_visit(void *context, size_t rank_index, const struct adv_table *rows);
+
+struct adv_run {
+    int64_t id;
+    struct adv_origin_row origin;
+    /* Checked, with a location for each point. Dropping rows from ADV_RANKS narrows the run to the
+     * other ranks: whatever else belongs to a rank that is not there is to be ignored. */
+    struct adv_profile profile;
+    /* NULL if the bulk tables are in profile. */
+    int (*scan)(const struct adv_run *run, enum adv_table_id id, adv_visit *visit, void *context,
+                struct adv_error *err);
+    void *source; /* scan's */
+};
+
+/* Visits each rank of ADV_RANKS in order, also one that has no rows. */
+int adv_run_scan(const struct adv_run *run, enum adv_table_id id, adv_visit *visit, void *context,
+                 struct adv_error *err);
+
+/* The rank's row in ADV_RANKS, or -1. */
+int64_t adv_run_find_rank(const struct adv_run *run, int64_t rank);
+
+#endif
