@@ -1,0 +1,154 @@
+#include "cli/option_table.h"
+
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/clock.h"
+#include "base/memory.h"
+
+static const struct adv_choice collect_types[] = {
+    {"survey", ADV_COLLECT_SURVEY, "time in loops, functions and MPI calls"},
+    {"hotspots", ADV_COLLECT_SURVEY, "the same as survey"},
+    {"advanced-hotspots", ADV_COLLECT_SURVEY, "the same as survey"},
+    {0},
+};
+
+#define REPORT_CHOICE(ident, name, description) {name, ADV_REPORT_##ident, description},
+static const struct adv_choice reports[] = {ADV_REPORTS(REPORT_CHOICE){0}};
+
+#define FORMAT_CHOICE(ident, name, extension, description) \
+    {name, ADV_FORMAT_##ident, description " (" extension ")"},
+static const struct adv_choice formats[] = {ADV_FORMATS(FORMAT_CHOICE){0}};
+
+/* A field whose type does not suit the kind of value does not compile. */
+#define FIELD(value_kind, type, field) \
+    .kind = (value_kind), \
+    .offset = _Generic(&((struct adv_options *)0)->field, \
+                       __typeof__(type) *: offsetof(struct adv_options, field))
+#define FLAG(field) FIELD(ADV_VALUE_FLAG, bool, field)
+#define TEXT(field, word) FIELD(ADV_VALUE_TEXT, const char *, field), .value_name = (word)
+#define COUNT(field) FIELD(ADV_VALUE_COUNT, int64_t, field), .value_name = "N"
+#define TIME(field) FIELD(ADV_VALUE_TIME, int64_t, field), .value_name = "TIME"
+#define CHOICE(field, word, list) \
+    FIELD(ADV_VALUE_CHOICE, unsigned, field), .value_name = (word), .choices = (list)
+
+#define COLLECT ADV_FOR(ADV_ACTION_COLLECT)
+#define REPORT ADV_FOR(ADV_ACTION_REPORT)
+#define MERGE ADV_FOR(ADV_ACTION_MERGE)
+
+const struct adv_option adv_option_table[] = {
+    {"collect", "c", CHOICE(collect_type, "TYPE", collect_types), .action = ADV_ACTION_COLLECT,
+     .takes_program = true, .help = "Run PROGRAM and add its profile to the project."},
+    {"report", "R", CHOICE(report, "NAME", reports), .action = ADV_ACTION_REPORT,
+     .help = "Print a report on a run of the project."},
+    {"merge", .action = ADV_ACTION_MERGE,
+     .help = "Finish the runs that are still in journals. Safe to repeat."},
+    {"help", "h", FIELD(ADV_VALUE_ACTION, const char *, help_action), .value_name = "[ACTION]",
+     .action = ADV_ACTION_HELP, .help = "Describe all actions, or one, with their options."},
+    {"version", .action = ADV_ACTION_VERSION, .help = "Print the version."},
+
+    {"project-dir", "r", TEXT(project_dir, "PATH"), .applies_to = COLLECT | REPORT | MERGE,
+     .fallback = ".",
+     .help = "The directory of the project file, advmpi.h5. A collection makes it if it is "
+             "missing. A report also takes the file itself."},
+    {"quiet", "q", FLAG(quiet), .applies_to = COLLECT | REPORT | MERGE, .excludes = "verbose",
+     .help = "Write only errors and warnings to standard error."},
+    {"verbose", "v", FLAG(verbose), .applies_to = COLLECT | REPORT | MERGE,
+     .help = "Also say on standard error what advmpi is doing."},
+
+    {"interval", TIME(interval_ns), .time = {ADV_MS, ADV_MS / 10, 10 * ADV_SECOND},
+     .applies_to = COLLECT, .fallback = "10ms",
+     .help = "CPU time between samples, from 0.1ms to 10s. A bare number is milliseconds."},
+    {"auto-finalize", FLAG(auto_finalize), .on_by_default = true, .applies_to = COLLECT,
+     .help = "Write journals only: advmpi sends no MPI messages and leaves the merge to a later "
+             "--merge or --report."},
+    {"app-working-dir", TEXT(app_working_dir, "PATH"), .applies_to = COLLECT,
+     .help = "Start PROGRAM in this directory."},
+
+    {"run", TEXT(run, "RUN"), .applies_to = REPORT,
+     .help = "The run to report on, as --report runs lists it. Without it, the newest."},
+    {"format", CHOICE(format, "FORMAT", formats), .applies_to = REPORT,
+     .help = "The report's format. Without it, the one that the extension of --report-output "
+             "implies, else text."},
+    {"report-output", TEXT(report_output, "FILE"), .applies_to = REPORT,
+     .help = "Write the report to FILE in place of standard output."},
+    {"csv-delimiter", FIELD(ADV_VALUE_DELIMITER, char, csv_delimiter), .value_name = "CHAR",
+     .applies_to = REPORT, .fallback = "comma",
+     .help = "What separates the cells of CSV: comma, tab, semicolon or one character."},
+    {"limit", COUNT(limit), .applies_to = REPORT, .help = "Show the first N rows."},
+    {"sort-asc", TEXT(sort_asc, "COLUMN"), .applies_to = REPORT, .excludes = "sort-desc",
+     .help = "Sort by COLUMN, least first."},
+    {"sort-desc", TEXT(sort_desc, "COLUMN"), .applies_to = REPORT,
+     .help = "Sort by COLUMN, greatest first."},
+    {"filter", FIELD(ADV_VALUE_FILTER, struct adv_option_filters, filters),
+     .value_name = "COLUMN=VALUE", .applies_to = REPORT,
+     .help = "Keep the rows that have VALUE in COLUMN. May be repeated."},
+    {"show-all-columns", FLAG(show_all_columns), .applies_to = REPORT,
+     .help = "Show every column in text, as CSV and JSON do."},
+    {"show-functions", FLAG(show_functions), .applies_to = REPORT,
+     .help = "Show functions as well as loops."},
+    {0},
+};
+
+const struct adv_option *adv_option_find(const char *name)
+{
+    for (const struct adv_option *option = adv_option_table; option->name; option++) {
+        if (strcmp(name, option->name) == 0 ||
+            (option->letter && strcmp(name, option->letter) == 0))
+            return option;
+    }
+    return NULL;
+}
+
+static void append_form(struct adv_buffer *text, const struct adv_option *option)
+{
+    adv_buffer_printf(text, "--%s%s", option->on_by_default ? "no-" : "", option->name);
+    if (option->value_name)
+        adv_buffer_printf(text, " %s", option->value_name);
+}
+
+char *adv_option_label(const struct adv_option *option)
+{
+    struct adv_buffer text = {0};
+
+    if (option->letter)
+        adv_buffer_printf(&text, "-%s, ", option->letter);
+    append_form(&text, option);
+    return text.bytes;
+}
+
+char *adv_option_description(const struct adv_option *option)
+{
+    if (!option->fallback)
+        return adv_strdup(option->help);
+    return adv_format("%s The default is '%s'.", option->help, option->fallback);
+}
+
+char *adv_option_synopsis(const struct adv_option *action)
+{
+    struct adv_buffer text = {0};
+    unsigned with_options = 0;
+
+    for (const struct adv_option *option = adv_option_table; option->name; option++)
+        with_options |= option->applies_to;
+    append_form(&text, action);
+    adv_buffer_printf(&text, "%s%s", with_options & ADV_FOR(action->action) ? " [OPTIONS]" : "",
+                      action->takes_program ? " [--] PROGRAM [ARGS]" : "");
+    return text.bytes;
+}
+
+char *adv_option_actions(const struct adv_option *option)
+{
+    struct adv_buffer text = {0};
+    unsigned left = option->applies_to;
+
+    for (const struct adv_option *row = adv_option_table; row->name; row++) {
+        if (!(left & ADV_FOR(row->action)))
+            continue;
+        left &= ~ADV_FOR(row->action);
+        if (text.size)
+            adv_buffer_printf(&text, "%s", left ? ", " : " or ");
+        adv_buffer_printf(&text, "--%s", row->name);
+    }
+    return text.bytes;
+}

@@ -1,0 +1,242 @@
+#include "cli/options.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/memory.h"
+#include "cli/launchers.h"
+#include "cli/option_table.h"
+#include "cli/spelling.h"
+#include "cli/values.h"
+
+/* One word of the command line, taken apart. */
+struct word {
+    enum { WORD_OPERAND, WORD_SEPARATOR, WORD_OPTION } kind;
+    char plain[ADV_NAME_SIZE];       /* what comes before any '=' */
+    const struct adv_option *option; /* NULL if it is not known */
+    bool negated;
+    const char *value; /* what follows '=', or NULL */
+};
+
+struct parser {
+    char **next;
+    const struct adv_option *action;
+    struct {
+        bool named;
+        bool negated;
+    } * rows; /* one for each row of the table */
+    struct adv_options *options;
+    struct adv_error *err;
+};
+
+static struct word read_word(const char *text)
+{
+    struct word word = {WORD_OPERAND};
+    size_t size = strcspn(text, "=");
+    const char *name;
+
+    adv_spelling_plain(text, size, word.plain);
+    name = word.plain + strspn(word.plain, "-");
+    if (name == word.plain || strcmp(text, "-") == 0)
+        return word;
+
+    /* Word processors turn "--" into one long dash. */
+    word.kind = *name || text[size] ? WORD_OPTION : WORD_SEPARATOR;
+    word.value = text[size] ? text + size + 1 : NULL;
+    word.option = adv_option_find(name);
+    if (!word.option && strncmp(name, "no-", 3) == 0) {
+        const struct adv_option *flag = adv_option_find(name + 3);
+
+        word.negated = true;
+        word.option = flag && flag->kind == ADV_VALUE_FLAG ? flag : NULL;
+    }
+    return word;
+}
+
+static int refuse_unknown(const struct word *word, struct adv_error *err)
+{
+    struct adv_nearest nearest = {.typed = word->plain + strspn(word->plain, "-")};
+    bool negated;
+
+    nearest.typed += word->negated ? strlen("no-") : 0;
+    for (const struct adv_option *option = adv_option_table; option->name; option++)
+        adv_nearest_offer(&nearest, option->name);
+    negated = word->negated && adv_option_find(nearest.name)->kind == ADV_VALUE_FLAG;
+    return adv_error_set(err, "unknown option '%s'; the nearest is --%s%s", word->plain,
+                         negated ? "no-" : "", nearest.name);
+}
+
+/* The next word, unless it shows that the value was left out, as an unset shell variable does. */
+static const char *take_value(struct parser *parser)
+{
+    struct word word;
+
+    if (!*parser->next)
+        return NULL;
+    word = read_word(*parser->next);
+    return word.kind == WORD_SEPARATOR || word.option ? NULL : *parser->next++;
+}
+
+static int parse_value(struct parser *parser, const struct word *word)
+{
+    const struct adv_option *option = word->option;
+    const char *value = word->value;
+
+    if (option->value_name) {
+        value = value ? value : take_value(parser);
+        if (!value || !*value)
+            return adv_error_set(parser->err, "--%s needs a value: %s", option->name,
+                                 option->value_name);
+    }
+    if (value)
+        return adv_value_store(option, value, parser->options, parser->err);
+    if (option->kind == ADV_VALUE_FLAG)
+        adv_value_store_flag(option, !word->negated, parser->options);
+    return 0;
+}
+
+/* --help ends the parse wherever it stands, and describes the action before it or after it. */
+static int parse_help(struct parser *parser, const struct word *word)
+{
+    const char *topic = word->value;
+
+    parser->options->action = ADV_ACTION_HELP;
+    if (!topic)
+        topic = parser->action ? parser->action->name : *parser->next;
+    return topic ? adv_value_store(word->option, topic, parser->options, parser->err) : 0;
+}
+
+static bool asks_for_help(const char *text)
+{
+    const struct adv_option *option = text ? read_word(text).option : NULL;
+
+    return option && option->action == ADV_ACTION_HELP;
+}
+
+static int parse_option(struct parser *parser, const struct word *word)
+{
+    const struct adv_option *option = word->option;
+
+    if (!option)
+        return refuse_unknown(word, parser->err);
+    if (option->action == ADV_ACTION_HELP)
+        return parse_help(parser, word);
+    if (option->action) {
+        if (parser->action)
+            return adv_error_set(parser->err, "give one action, not both --%s and --%s",
+                                 parser->action->name, option->name);
+        parser->action = option;
+        parser->options->action = option->action;
+    }
+    parser->rows[option - adv_option_table].named = true;
+    parser->rows[option - adv_option_table].negated = word->negated;
+    return asks_for_help(*parser->next) ? 0 : parse_value(parser, word);
+}
+
+/* Leaves next at PROGRAM. */
+static int parse_words(struct parser *parser)
+{
+    while (*parser->next && parser->options->action != ADV_ACTION_HELP) {
+        struct word word = read_word(*parser->next);
+
+        if (word.kind == WORD_OPERAND)
+            break;
+        parser->next++;
+        if (word.kind == WORD_SEPARATOR)
+            break;
+        if (parse_option(parser, &word) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+static bool is_set(const struct parser *parser, const char *name)
+{
+    ptrdiff_t row = adv_option_find(name) - adv_option_table;
+
+    return parser->rows[row].named && !parser->rows[row].negated;
+}
+
+static int check_option(const struct parser *parser, const struct adv_option *option)
+{
+    if (option->action || !parser->rows[option - adv_option_table].named)
+        return 0;
+    if (!(option->applies_to & ADV_FOR(parser->action->action))) {
+        char *actions = adv_option_actions(option);
+
+        adv_error_set(parser->err, "--%s%s goes with %s, not with --%s",
+                      is_set(parser, option->name) ? "" : "no-", option->name, actions,
+                      parser->action->name);
+        free(actions);
+        return -1;
+    }
+    if (option->excludes && is_set(parser, option->name) && is_set(parser, option->excludes))
+        return adv_error_set(parser->err, "give either --%s or --%s", option->name,
+                             option->excludes);
+    return 0;
+}
+
+static int take_program(const struct parser *parser, char **argv)
+{
+    const char *action = parser->action->name;
+    const char *program = *parser->next;
+
+    if (!parser->action->takes_program)
+        return program ? adv_error_set(parser->err, "--%s runs no program: unexpected '%.200s'",
+                                       action, program)
+                       : 0;
+    if (!program || !*program)
+        return adv_error_set(parser->err, "--%s needs a program to run: end with -- PROGRAM [ARGS]",
+                             action);
+    parser->options->program = parser->next;
+    return adv_launchers_refuse(argv, parser->next, parser->err);
+}
+
+static enum adv_format implied_format(const char *path)
+{
+#define EXTENSION(ident, name, extension, description) extension,
+    static const char *const extensions[] = {ADV_FORMATS(EXTENSION)};
+    const char *dot = path ? strrchr(path, '.') : NULL;
+
+    for (size_t i = 0; dot && i < ADV_LENGTH(extensions); i++) {
+        if (strcasecmp(dot, extensions[i]) == 0)
+            return (enum adv_format)i;
+    }
+    return ADV_FORMAT_TEXT;
+}
+
+static int finish(const struct parser *parser, char **argv)
+{
+    if (!parser->action)
+        return adv_error_set(parser->err, "no action, such as --collect survey or --report "
+                                          "summary; see advmpi --help");
+    for (const struct adv_option *option = adv_option_table; option->name; option++) {
+        if (check_option(parser, option) < 0)
+            return -1;
+    }
+    if (!is_set(parser, "format"))
+        parser->options->format = implied_format(parser->options->report_output);
+    return take_program(parser, argv);
+}
+
+int adv_options_parse(int argc, char **argv, struct adv_options *options, struct adv_error *err)
+{
+    struct parser parser = {.next = argv + (argc > 0), .options = options, .err = err};
+    const struct adv_option *option;
+    int rc;
+
+    *options = (struct adv_options){0};
+    for (option = adv_option_table; option->name; option++) {
+        if (option->on_by_default)
+            adv_value_store_flag(option, true, options);
+        if (option->fallback && adv_value_store(option, option->fallback, options, err) < 0)
+            return -1;
+    }
+    parser.rows = adv_alloc((size_t)(option - adv_option_table), sizeof *parser.rows);
+    rc = parse_words(&parser);
+    if (rc == 0 && options->action != ADV_ACTION_HELP)
+        rc = finish(&parser, argv);
+    free(parser.rows);
+    return rc;
+}
