@@ -31,4 +31,11 @@ struct adv_registers {
     uint32_t known; /* one bit per register */
 };
 
+/* The registers that a function keeps for its caller. */
+#define ADV_PRESERVED_REGISTERS \
+    (1U << ADV_RBX | 1U << ADV_RBP | 1U << ADV_R12 | 1U << ADV_R13 | 1U << ADV_R14 | 1U << ADV_R15)
+
+/* The size of a stack slot. A call leaves its return address in the slot below the caller's. */
+#define ADV_WORD_BYTES 8
+
 #endif
