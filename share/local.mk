@@ -3,7 +3,8 @@ share_build_manpage_SOURCES = share/build/manpage.c
 share_build_manpage_LDADD = libcli.a libbase.a
 
 nodist_man1_MANS = share/man/advmpi.1
-EXTRA_DIST += share/man/advmpi.1.in
+EXTRA_DIST += share/man/advmpi.1.in share/build/configure-tree share/build/install-packages \
+	share/build/openmpi.bash share/build/packages
 CLEANFILES += share/man/advmpi.1
 
 share/man/advmpi.1: share/man/advmpi.1.in share/build/manpage$(EXEEXT)

@@ -10,3 +10,21 @@ include tests/unit/analysis/local.mk
 include tests/unit/report/local.mk
 include tests/unit/cli/local.mk
 endif
+
+EXTRA_DIST += .ci .clang-format .clang-tidy \
+	$(patsubst $(srcdir)/%,%,$(filter-out %/unit,$(wildcard $(srcdir)/tests/*))) \
+	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/unit/*/*/))
+
+# unit-programs builds the tests of the folders in UNITS, and the programs that tests examine.
+UNIT_PROGRAMS_ALL = $(filter tests/unit/test-%,$(check_PROGRAMS))
+UNITS = $(UNIT_PROGRAMS_ALL:tests/unit/test-%=%)
+
+.PHONY: built-sources unit-programs all-programs
+built-sources: config.h $(BUILT_SOURCES)
+unit-programs: built-sources
+	$(MAKE) $(AM_MAKEFLAGS) $(UNITS:%=tests/unit/test-%) \
+		$(filter-out $(UNIT_PROGRAMS_ALL),$(check_PROGRAMS)) $(check_DATA)
+all-programs: $(PROGRAMS) $(check_PROGRAMS)
+
+check-local:
+	@for program in $(UNIT_PROGRAMS_ALL); do $$program || exit; done

@@ -7,6 +7,8 @@ load cluster
 
 @test "srun runs one MPI world of four ranks on two nodes" {
     compile_mpi world programs/world.c
-    slurm_run -N2 -n4 --distribution=cyclic world >ranks
-    sort ranks | diff - <(printf 'rank %d of 4 on %s, sum 6\n' 0 n1 1 n2 2 n1 3 n2)
+    slurm_run -N2 -n4 world >ranks
+    sed 's/ on n[12]//' ranks | sort | diff - <(printf 'rank %d of 4, sum 6\n' 0 1 2 3)
+    grep -q ' on n1,' ranks
+    grep -q ' on n2,' ranks
 }

@@ -1,0 +1,57 @@
+#!/usr/bin/env bats
+# What configure says when something is missing.
+
+load ../helpers
+
+# Runs share their answers about the compiler, which takes most of the time.
+configure() {
+    local cache=$BATS_FILE_TMPDIR/config.cache
+    [[ ! -e $cache ]] || grep -Ev '^(ac_cv_env_|pkg_cv_)|Zydis|iberty' "$cache" >config.cache
+    "$(realpath --relative-to=. "$SOURCE_ROOT")/configure" --quiet --config-cache "$@"
+    local status=$?
+    cp config.cache "$cache"
+    return "$status"
+}
+
+# Leaves pkg-config every module but one.
+hide_module() {
+    local folder folders
+    rm -rf modules && mkdir modules
+    IFS=: read -ra folders < <(pkg-config --variable pc_path pkg-config)
+    for folder in "${folders[@]}"; do
+        [[ ! -d $folder ]] || find "$folder/" -name '*.pc' -exec cp -Ln -t modules {} +
+    done
+    rm "modules/$1.pc"
+    export PKG_CONFIG_LIBDIR=$PWD/modules PKG_CONFIG_PATH=
+}
+
+@test "configure names the package of a missing library" {
+    for pair in ompi-c:libopenmpi-dev hdf5-openmpi:libhdf5-openmpi-dev libdw:libdw-dev; do
+        hide_module "${pair%:*}"
+        run -1 configure
+        [[ ${lines[-1]} == *"${pair%:*} was not found: install the package ${pair#*:}" ]]
+    done
+}
+
+@test "configure names the package of a header that cannot be used" {
+    mkdir -p include/Zydis
+    echo '#error not installed' >include/Zydis/Zydis.h
+    run -1 configure CPPFLAGS="-I$PWD/include"
+    [[ ${lines[-1]} == *"install the package libzydis-dev" ]]
+}
+
+@test "without CUnit, configure names its package and goes on" {
+    hide_module cunit
+    run -0 configure
+    [[ $output == *"install the package libcunit1-dev"* ]]
+    [ -f Makefile ]
+}
+
+@test "the README's commands install every package that configure asks for" {
+    mapfile -t asked < <(grep -Eo 'install the package [a-z0-9.+-]+' "$SOURCE_ROOT/configure" |
+        cut -d' ' -f4 | sort -u)
+    ((${#asked[@]} > 5))
+    for package in "${asked[@]}"; do
+        grep -Eq " $package( |$)" "$SOURCE_ROOT/share/build/packages"
+    done
+}
