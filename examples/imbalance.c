@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { CELLS = 50000, STEPS = 100, SWEEPS = 40 };
+enum { CELLS = 50000, STEPS = 130, SWEEPS = 40 };
 
 /* Moves each cell to the mean of its neighbours, and returns how much changed. */
 static double relax(double *rod, int cells)

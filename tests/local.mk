@@ -11,9 +11,10 @@ include tests/unit/report/local.mk
 include tests/unit/cli/local.mk
 endif
 
+in_source = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$(1))))
 EXTRA_DIST += .ci .clang-format .clang-tidy \
-	$(patsubst $(srcdir)/%,%,$(filter-out %/unit,$(wildcard $(srcdir)/tests/*))) \
-	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/tests/unit/*/*/))
+	$(filter-out tests/unit,$(call in_source,tests/*)) \
+	$(call in_source,tests/unit/*/*/ tests/unit/*/*.[chS] src/*/*.h mpi/*.h slurm/*.h)
 
 # unit-programs builds the tests of the folders in UNITS, and the programs that tests examine.
 UNIT_PROGRAMS_ALL = $(filter tests/unit/test-%,$(check_PROGRAMS))
@@ -24,7 +25,7 @@ built-sources: config.h $(BUILT_SOURCES)
 unit-programs: built-sources
 	$(MAKE) $(AM_MAKEFLAGS) $(UNITS:%=tests/unit/test-%) \
 		$(filter-out $(UNIT_PROGRAMS_ALL),$(check_PROGRAMS)) $(check_DATA)
-all-programs: $(PROGRAMS) $(check_PROGRAMS)
+all-programs: $(PROGRAMS) $(LIBRARIES) $(check_PROGRAMS) $(check_LIBRARIES)
 
 check-local:
 	@for program in $(UNIT_PROGRAMS_ALL); do $$program || exit; done

@@ -40,7 +40,9 @@ OWNERS = [
     (["linux/perf_event.h", "perfmon/*", "sys/ptrace.h", "hwloc.h", "hwloc/*"], ["src/collect/*"]),
     (["mpi.h", "mpi-ext.h"], ["mpi/*", "src/store/*parallel*", "src/store/staged_write.*"]),
     (["hdf5.h", "hdf5_hl.h", "H5*.h"], ["src/store/*"]),
-    (["libelf.h", "gelf.h", "dwarf.h", "elfutils/*"], ["src/binary/*"]),
+    (["libelf.h", "gelf.h", "elfutils/*"], ["src/binary/*"]),
+    # Only the standard's constants, which need no library.
+    (["dwarf.h"], ["src/binary/*", "src/unwind/*"]),
     (["Zydis/Encoder.h"], ["src/rewrite/*"]),
     (["Zydis/*", "Zycore/*"], ["src/binary/*", "src/rewrite/*"]),
     (["slurm/slurm.h", "slurm/slurm_*.h", "slurm/slurmdb.h", "slurm/spank.h"], ["slurm/*"]),

@@ -214,13 +214,13 @@ TEST(any_words_are_accepted_or_refused_with_a_reason)
     for (int round = 0; round < 3000; round++) {
         struct adv_buffer line = {0};
 
-        for (uint64_t left = test_random(6) + 1; left > 0; left--) {
+        do {
             const char *word = words[test_random(ADV_LENGTH(words))];
 
-            for (int copies = test_random(20) ? 1 : 70; copies > 0; copies--)
+            adv_buffer_printf(&line, "%s%s", line.size ? " " : "", word);
+            for (int copies = test_random(20) ? 0 : 70; copies > 0; copies--)
                 adv_buffer_printf(&line, "%s", word);
-            adv_buffer_printf(&line, "%s", left > 1 ? " " : "");
-        }
+        } while (line.size < 2000 && test_random(4));
         silent += !accepts(line.bytes) && !err.text[0];
         adv_buffer_free(&line);
     }
