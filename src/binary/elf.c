@@ -214,6 +214,11 @@ bool adv_elf_gap_at(struct adv_elf *elf, uint64_t address, struct adv_function *
     return adv_functions_gap_at(functions_of(elf), address, gap);
 }
 
+bool adv_elf_has_namesake(struct adv_elf *elf, const struct adv_function *function)
+{
+    return adv_functions_have_namesake(functions_of(elf), function);
+}
+
 void adv_elf_attach_debug_file(struct adv_elf *elf, struct adv_elf *debug)
 {
     adv_functions_free(elf->functions);

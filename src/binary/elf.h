@@ -41,6 +41,9 @@ bool adv_elf_function_at(struct adv_elf *elf, uint64_t address, struct adv_funct
  * hold several functions of stripped assembly, or only padding. */
 bool adv_elf_gap_at(struct adv_elf *elf, uint64_t address, struct adv_function *gap);
 
+/* Whether another function has the same symbol, as static functions of two files may. */
+bool adv_elf_has_namesake(struct adv_elf *elf, const struct adv_function *function);
+
 /* Adds the symbols of a separate debug file, which elf takes over. At most once. */
 void adv_elf_attach_debug_file(struct adv_elf *elf, struct adv_elf *debug);
 

@@ -224,3 +224,17 @@ bool adv_functions_at(const struct adv_functions *functions, uint64_t address,
     function->symbol = name_at(functions, function->start);
     return function->symbol != NULL;
 }
+
+bool adv_functions_have_namesake(const struct adv_functions *functions,
+                                 const struct adv_function *function)
+{
+    for (size_t i = 0; function->symbol && i < functions->sized.count; i++) {
+        const struct adv_extent *other = &functions->sized.items[i];
+        const struct symbol *symbol = &functions->symbols[other->value];
+
+        if (symbol->local && other->start != function->start &&
+            strcmp(symbol->name, function->symbol) == 0)
+            return true;
+    }
+    return false;
+}

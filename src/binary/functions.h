@@ -14,5 +14,7 @@ bool adv_functions_at(const struct adv_functions *functions, uint64_t address,
                       struct adv_function *function);
 bool adv_functions_gap_at(const struct adv_functions *functions, uint64_t address,
                           struct adv_function *gap);
+bool adv_functions_have_namesake(const struct adv_functions *functions,
+                                 const struct adv_function *function);
 
 #endif

@@ -9,3 +9,22 @@ libelfimage_a_SOURCES = \
 	src/binary/extents.c src/binary/extents.h \
 	src/binary/functions.c src/binary/functions.h \
 	src/binary/padding_x86_64.c src/binary/padding_x86_64.h
+
+# Link with libelfimage.a and $(BINARY_LIBS).
+BINARY_LIBS = $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(IBERTY_LIBS) $(ZLIB_LIBS)
+noinst_LIBRARIES += libbinary.a
+libbinary_a_SOURCES = \
+	src/binary/body.c src/binary/body.h \
+	src/binary/cfg.c src/binary/cfg.h \
+	src/binary/code.c src/binary/code.h \
+	src/binary/debug_file.c src/binary/debug_file.h \
+	src/binary/debug_info.c src/binary/debug_info.h \
+	src/binary/die.c src/binary/die.h \
+	src/binary/imports_x86_64.c src/binary/imports.h \
+	src/binary/inlines.c src/binary/inlines.h \
+	src/binary/instruction_x86_64.c src/binary/instruction.h \
+	src/binary/jump_table_x86_64.c src/binary/jump_table.h \
+	src/binary/loops.c src/binary/loops.h \
+	src/binary/names.c src/binary/names.h \
+	src/binary/noreturn.c src/binary/noreturn.h \
+	src/binary/source_loops.c src/binary/source_loops.h

@@ -1,0 +1,207 @@
+#include "binary/code.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/intern.h"
+#include "base/memory.h"
+#include "binary/body.h"
+#include "binary/die.h"
+#include "binary/names.h"
+#include "binary/source_loops.h"
+
+/* Between functions, anything longer is likely to be data. */
+#define MAX_GAP_BYTES (1 << 20)
+
+struct analysis {
+    uint64_t start;
+    struct adv_cfg *cfg;
+    struct adv_loops *loops;
+    struct adv_inlines *inlines;
+    struct adv_source_loops *sources;
+};
+
+struct adv_code {
+    struct adv_elf *elf;
+    struct adv_debug_info *debug;
+    struct adv_callees callees;
+    bool uses_fortran;
+    struct adv_map by_start; /* of a function or of its cold part, to an index into analyses */
+    struct analysis *analyses;
+    size_t count;
+    size_t capacity;
+};
+
+struct adv_code *adv_code_new(struct adv_elf *elf, const char *path)
+{
+    struct adv_code *code = adv_alloc(1, sizeof *code);
+
+    code->elf = elf;
+    code->debug = adv_debug_info_new(elf, path);
+    code->callees = (struct adv_callees){.elf = elf, .imports = adv_imports_new(elf)};
+    code->uses_fortran = adv_imports_need_library(code->callees.imports, "libgfortran.");
+    return code;
+}
+
+void adv_code_free(struct adv_code *code)
+{
+    if (!code)
+        return;
+    for (size_t i = 0; i < code->count; i++) {
+        adv_source_loops_free(code->analyses[i].sources);
+        adv_inlines_free(code->analyses[i].inlines);
+        adv_loops_free(code->analyses[i].loops);
+        adv_cfg_free(code->analyses[i].cfg);
+    }
+    free(code->analyses);
+    adv_map_free(&code->by_start);
+    adv_map_free(&code->callees.verdicts);
+    adv_imports_free(code->callees.imports);
+    adv_debug_info_free(code->debug);
+    adv_elf_close(code->elf);
+    free(code);
+}
+
+static struct adv_origin origin_from_symbol(struct adv_code *code,
+                                            const struct adv_function *function, bool fortran)
+{
+    const char *symbol = function->symbol;
+    struct adv_origin origin = {.name = symbol ? adv_name_of_symbol(symbol, fortran) : NULL};
+
+    if (!symbol || !origin.name)
+        return (struct adv_origin){.key = adv_hash_mix(0, function->start),
+                                   .name = adv_intern_format("func@0x%" PRIx64, function->start)};
+    /* From the mangled name, which tells overloads apart. */
+    origin.key = adv_hash_bytes(0, symbol, adv_name_stem_length(symbol));
+    if (adv_elf_has_namesake(code->elf, function))
+        origin.key = adv_hash_mix(origin.key, function->start);
+    return origin;
+}
+
+static struct adv_origin origin_of_stub(const struct adv_code *code, const char *symbol)
+{
+    const char *name = symbol ? adv_name_of_symbol(symbol, code->uses_fortran) : NULL;
+
+    return (struct adv_origin){.key = adv_hash_text(adv_hash_text(0, "@plt"), symbol),
+                               .name = name ? adv_name_capped(adv_intern_format("%s@plt", name))
+                                            : adv_intern(".plt")};
+}
+
+/* stub is NULL unless function is an entry of the PLT. */
+static int64_t analyse(struct adv_code *code, const struct adv_function *function,
+                       const struct adv_import *stub)
+{
+    struct adv_unit *unit = adv_debug_info_unit_at(code->debug, function->start);
+    struct adv_origin origin =
+        stub ? origin_of_stub(code, stub->symbol)
+             : origin_from_symbol(code, function,
+                                  code->uses_fortran || (unit && adv_unit_is_fortran(unit)));
+    struct analysis analysis = {.start = function->start};
+
+    analysis.cfg = adv_cfg_new(&code->callees, function);
+    analysis.loops = adv_loops_new(analysis.cfg);
+    analysis.inlines = adv_inlines_new(unit, function->start, &origin);
+    analysis.sources = adv_source_loops_new(analysis.cfg, analysis.loops, analysis.inlines);
+    code->analyses = adv_grow(code->analyses, &code->capacity, code->count + 1, sizeof analysis);
+    code->analyses[code->count] = analysis;
+    adv_map_put(&code->by_start, function->start, (int64_t)code->count);
+    return (int64_t)code->count++;
+}
+
+static const struct analysis *analysis_at(struct adv_code *code, uint64_t address)
+{
+    struct adv_function function;
+    struct adv_import import;
+    bool is_stub = adv_imports_stub_at(code->callees.imports, address, &function, &import);
+
+    if (!is_stub && !adv_elf_function_at(code->elf, address, &function) &&
+        !(adv_elf_gap_at(code->elf, address, &function) &&
+          function.end - function.start <= MAX_GAP_BYTES))
+        return NULL;
+
+    uint64_t part_start = function.start;
+    int64_t index = adv_map_get(&code->by_start, part_start);
+
+    if (index < 0) {
+        if (!is_stub)
+            adv_body_find_owner(code->elf, &function);
+        index = adv_map_get(&code->by_start, function.start);
+        if (index < 0)
+            index = analyse(code, &function, is_stub ? &import : NULL);
+        adv_map_put(&code->by_start, part_start, index);
+    }
+    return &code->analyses[index];
+}
+
+/* When the list is full, the innermost scope takes the last place. */
+static void push(struct adv_location *location, struct adv_scope scope)
+{
+    for (size_t i = 0; i < location->scope_count; i++)
+        if (location->scopes[i].key == scope.key)
+            return;
+    if (location->scope_count < ADV_MAX_SCOPES)
+        location->scope_count++;
+    location->scopes[location->scope_count - 1] = scope;
+}
+
+/* The inlined calls that lead to innermost. Those already listed are not added again. */
+static void push_calls(struct adv_location *location, const struct analysis *analysis,
+                       int32_t innermost)
+{
+    int32_t chain[ADV_MAX_DIE_DEPTH + 1];
+    size_t count = 0;
+
+    for (int32_t at = innermost; at >= 0; at = analysis->inlines->items[at].parent)
+        chain[count++] = at;
+    while (count-- > 0) {
+        const struct adv_origin *origin = adv_inlines_origin(analysis->inlines, chain[count]);
+
+        push(location,
+             (struct adv_scope){chain[count] ? ADV_SCOPE_INLINED : ADV_SCOPE_FUNCTION, origin->key,
+                                origin->name, origin->definition.file, origin->definition.line,
+                                analysis->inlines->items[chain[count]].address, analysis->start});
+    }
+}
+
+static void push_loops(struct adv_location *location, const struct analysis *analysis,
+                       int32_t innermost)
+{
+    const struct adv_cfg *cfg = analysis->cfg;
+    int32_t chain[ADV_MAX_SCOPES];
+    size_t count = 0;
+
+    for (int32_t at = innermost; at >= 0 && count < ADV_MAX_SCOPES;
+         at = analysis->loops->items[at].parent)
+        chain[count++] = at;
+    while (count-- > 0) {
+        const struct adv_source_loop *loop = &analysis->sources->items[chain[count]];
+        const struct adv_block *header = &cfg->blocks[analysis->loops->items[chain[count]].header];
+
+        push_calls(location, analysis, loop->holder);
+        push(location, (struct adv_scope){ADV_SCOPE_LOOP, loop->key,
+                                          adv_inlines_origin(analysis->inlines, loop->holder)->name,
+                                          loop->place.file, loop->place.line,
+                                          cfg->code.items[header->first].address, analysis->start});
+    }
+}
+
+bool adv_code_locate(struct adv_code *code, uint64_t address, struct adv_location *location)
+{
+    const struct analysis *analysis = analysis_at(code, address);
+
+    if (!analysis)
+        return false;
+
+    int32_t innermost = adv_inlines_at(analysis->inlines, address);
+    struct adv_line place = adv_inlines_line_in(analysis->inlines, innermost, address);
+
+    location->function = adv_inlines_origin(analysis->inlines, innermost)->name;
+    location->file = place.file;
+    location->line = place.line;
+    location->scope_count = 0;
+    push_loops(location, analysis, adv_source_loops_at(analysis->sources, address));
+    push_calls(location, analysis, innermost);
+    return true;
+}

@@ -1,0 +1,117 @@
+#include "binary/jump_table.h"
+
+#include <Zydis/Zydis.h>
+#include <string.h>
+
+/* The load from the table is near the jump, but the table's address is often hoisted far away. */
+#define NEAR_INSTRUCTIONS 12
+#define FAR_INSTRUCTIONS 4096
+#define LEA_RIP_SIZE 7
+
+struct decoded {
+    ZydisDecodedInstruction instruction;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+};
+
+static bool decode(const struct adv_elf *elf, const struct adv_instruction *at, struct decoded *out)
+{
+    size_t size;
+    const uint8_t *bytes = adv_elf_bytes(elf, at->address, &size);
+    ZydisDecoder decoder;
+
+    memset(out->operands, 0, sizeof out->operands);
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    return bytes && ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, bytes, size, &out->instruction,
+                                                        out->operands));
+}
+
+static ZydisRegister register_of(const ZydisDecodedOperand *operand)
+{
+    return operand->type == ZYDIS_OPERAND_TYPE_REGISTER ? operand->reg.value : ZYDIS_REGISTER_NONE;
+}
+
+static bool reads_absolute_table(const ZydisDecodedOperand *operand)
+{
+    return operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_NONE &&
+           operand->mem.index != ZYDIS_REGISTER_NONE && operand->mem.scale == 8;
+}
+
+static bool releases_frame(const struct decoded *decoded)
+{
+    ZydisMnemonic mnemonic = decoded->instruction.mnemonic;
+
+    return mnemonic == ZYDIS_MNEMONIC_POP || mnemonic == ZYDIS_MNEMONIC_LEAVE ||
+           (mnemonic == ZYDIS_MNEMONIC_ADD &&
+            register_of(&decoded->operands[0]) == ZYDIS_REGISTER_RSP);
+}
+
+/* The nearest "lea base, [rip + table]" before the add, or else the nearest after it. */
+static struct adv_jump_table find_base(const struct adv_elf *elf,
+                                       const struct adv_instructions *code, size_t add,
+                                       ZydisRegister base)
+{
+    for (size_t step = 1; step < 2 * (size_t)FAR_INSTRUCTIONS; step++) {
+        size_t i = step < FAR_INSTRUCTIONS ? add - step : add + step - FAR_INSTRUCTIONS;
+        struct decoded lea;
+
+        if (i < code->count && code->items[i].size == LEA_RIP_SIZE &&
+            code->items[i].role == ADV_ROLE_MOVE && decode(elf, &code->items[i], &lea) &&
+            lea.instruction.mnemonic == ZYDIS_MNEMONIC_LEA &&
+            register_of(&lea.operands[0]) == base && lea.operands[1].mem.base == ZYDIS_REGISTER_RIP)
+            return (struct adv_jump_table){ADV_JUMP_RELATIVE_TABLE,
+                                           code->items[i].address + LEA_RIP_SIZE +
+                                               (uint64_t)lea.operands[1].mem.disp.value};
+    }
+    return (struct adv_jump_table){ADV_JUMP_UNKNOWN, 0};
+}
+
+struct adv_jump_table adv_jump_table_find(const struct adv_elf *elf,
+                                          const struct adv_instructions *code, size_t jump)
+{
+    struct decoded at;
+
+    if (code->items[jump].through_slot || !decode(elf, &code->items[jump], &at))
+        return (struct adv_jump_table){ADV_JUMP_TAIL_CALL, 0};
+    if (reads_absolute_table(&at.operands[0]))
+        return (struct adv_jump_table){ADV_JUMP_ABSOLUTE_TABLE, at.operands[0].mem.disp.value};
+
+    ZydisRegister target = register_of(&at.operands[0]);
+
+    for (size_t i = jump; i-- > 0 && jump - i <= NEAR_INSTRUCTIONS &&
+                          code->items[i].flow == ADV_FLOW_NEXT &&
+                          decode(elf, &code->items[i], &at);) {
+        if (releases_frame(&at))
+            return (struct adv_jump_table){ADV_JUMP_TAIL_CALL, 0};
+        if (!target || register_of(&at.operands[0]) != target)
+            continue;
+        if (reads_absolute_table(&at.operands[1]))
+            return (struct adv_jump_table){ADV_JUMP_ABSOLUTE_TABLE, at.operands[1].mem.disp.value};
+        if (at.instruction.mnemonic == ZYDIS_MNEMONIC_ADD && register_of(&at.operands[1]))
+            return find_base(elf, code, i, register_of(&at.operands[1]));
+    }
+    return (struct adv_jump_table){ADV_JUMP_UNKNOWN, 0};
+}
+
+uint64_t adv_jump_table_entry_address(const struct adv_jump_table *table, size_t entry)
+{
+    return table->address + entry * (table->kind == ADV_JUMP_ABSOLUTE_TABLE ? 8 : 4);
+}
+
+uint64_t adv_jump_table_target(const struct adv_elf *elf, const struct adv_jump_table *table,
+                               size_t entry)
+{
+    size_t size;
+    const uint8_t *bytes = adv_elf_bytes(elf, adv_jump_table_entry_address(table, entry), &size);
+    uint64_t absolute;
+    int32_t relative;
+
+    if (table->kind == ADV_JUMP_ABSOLUTE_TABLE && size >= sizeof absolute) {
+        memcpy(&absolute, bytes, sizeof absolute);
+        return absolute;
+    }
+    if (table->kind == ADV_JUMP_RELATIVE_TABLE && size >= sizeof relative) {
+        memcpy(&relative, bytes, sizeof relative);
+        return table->address + (uint64_t)(int64_t)relative;
+    }
+    return 0;
+}
