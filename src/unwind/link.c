@@ -76,6 +76,10 @@ static enum adv_link follow_target(struct search *search, uint64_t target, int j
         return follow(search, stub, jumps + 1);
     if (adv_elf_function_at(adv_rules_elf(mapping->rules), address, &function))
         return follow_exits(search, mapping, &function, jumps);
+    /* Stripped assembly has no known bounds, but then neither has the callee. */
+    if (!callee->site.function_end && mapping == callee->frame.mapping &&
+        callee->frame.address - target < MAX_FUNCTION_BYTES)
+        return ADV_LINK_PROVEN;
     return ADV_LINK_POSSIBLE;
 }
 

@@ -5,10 +5,14 @@
 
 #define MAX_OPEN_SCANS 24
 #define MAX_SCAN_BYTES ((uint64_t)1 << 20)
-/* How much further a proven candidate is sought, once a possible one has passed. */
+/* How much further a proven candidate is sought, once another has passed. */
 #define LOOKAHEAD_BYTES 16384
 /* How far below the return address a frame pointer points, past the saved registers. */
 #define HINT_BYTES 128
+/* The longest chain of leftover frames that is reckoned with. */
+#define LEFTOVER_FRAMES 8
+/* From _start to main's caller. */
+#define STARTUP_FRAMES 3
 
 struct scan {
     struct adv_walk *walk;
@@ -77,18 +81,30 @@ static int hint_for(const struct scan *scan, uint64_t slot)
     return best;
 }
 
-/* Whether to believe a candidate that passed, though its call could lead anywhere. */
-static bool is_credible(const struct scan *scan, const struct candidate *candidate)
+/* Leftover frames can join the stack only at a call that might lead anywhere. Those of the C
+ * library's start-up code do not count: every stack has them. */
+static bool has_weak_link(const struct scan *scan)
 {
     const struct adv_walk *walk = scan->walk;
 
-    if (hint_for(scan, candidate->slot) >= 0 || candidate->slot - scan->lowest < HINT_BYTES)
+    for (size_t i = scan->count + 1;
+         i <= scan->count + LEFTOVER_FRAMES && i + STARTUP_FRAMES < walk->stack->count; i++) {
+        if (walk->links[i] != ADV_LINK_PROVEN)
+            return true;
+    }
+    return false;
+}
+
+/* Whether to believe a candidate that passed. */
+static bool is_credible(const struct scan *scan, const struct candidate *candidate)
+{
+    const struct adv_reader *reader = &scan->walk->reader;
+
+    if (candidate->link == ADV_LINK_PROVEN || hint_for(scan, candidate->slot) >= 0 ||
+        candidate->slot - scan->lowest < HINT_BYTES)
         return true;
-    if (walk->reader.copy_size && !adv_reader_has_copy(&walk->reader, candidate->slot))
-        return false;
-    /* Unless the next call provably leads to the candidate's function, that one may be the true
-     * caller, and the candidate a leftover of its earlier callee. */
-    return walk->stack->count > scan->count + 1 && walk->links[scan->count + 1] == ADV_LINK_PROVEN;
+    return (!reader->copy_size || adv_reader_has_copy(reader, candidate->slot)) &&
+           !has_weak_link(scan);
 }
 
 /* Whether the walk met the cursor's function again: a proven call further up is then that one's. */
@@ -105,14 +121,16 @@ static bool recurs(const struct scan *scan)
     return false;
 }
 
-/* found is unproven and has passed. Replaces it with a proven one if that passes too. */
+/* found has passed. A proven candidate further up that passes too replaces an unproven one;
+ * between two proven ones only a register can decide. */
 static enum adv_outcome settle(struct scan *scan, struct candidate *found, enum adv_outcome outcome)
 {
+    bool proven = found->link == ADV_LINK_PROVEN;
     bool credible = is_credible(scan, found);
     bool overwritten = false;
     struct candidate other;
 
-    if (!scan->cursor->site.function_end || recurs(scan))
+    if (recurs(scan) || (proven && (hint_for(scan, found->slot) >= 0 || !has_weak_link(scan))))
         return credible ? outcome : ADV_WALK_STUCK;
     for (uint64_t bytes = ADV_WORD_BYTES;
          bytes < LOOKAHEAD_BYTES && examine(scan, found->slot + bytes, &other);
@@ -123,7 +141,7 @@ static enum adv_outcome settle(struct scan *scan, struct candidate *found, enum 
         outcome = try_candidate(scan, &other);
         if (passed(outcome)) {
             *found = other;
-            return outcome;
+            return proven && hint_for(scan, other.slot) < 0 ? ADV_WALK_STUCK : outcome;
         }
     }
     if (!credible)
@@ -138,14 +156,13 @@ static enum adv_outcome search(struct scan *scan, struct candidate *found)
 
     for (uint64_t bytes = 0; bytes < MAX_SCAN_BYTES && examine(scan, scan->lowest + bytes, found);
          bytes += ADV_WORD_BYTES) {
-        bool proven = found->link == ADV_LINK_PROVEN;
         enum adv_outcome outcome;
 
-        if (found->link < ADV_LINK_POSSIBLE || (needs_proof && !proven))
+        if (found->link < ADV_LINK_POSSIBLE || (needs_proof && found->link != ADV_LINK_PROVEN))
             continue;
         outcome = try_candidate(scan, found);
         if (passed(outcome))
-            return proven ? outcome : settle(scan, found, outcome);
+            return settle(scan, found, outcome);
         needs_proof |= outcome == ADV_WALK_STUCK;
     }
     return ADV_WALK_STUCK;
