@@ -4,6 +4,7 @@ libprofile_a_SOURCES = \
 	src/profile/index.c src/profile/index.h \
 	src/profile/profile.c src/profile/profile.h \
 	src/profile/record.c src/profile/record.h \
+	src/profile/results.c src/profile/results.h \
 	src/profile/run.c src/profile/run.h \
 	src/profile/shared.h \
 	src/profile/table.c src/profile/table.h

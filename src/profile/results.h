@@ -1,0 +1,170 @@
+/* The tables that reports show. A project stores them with exactly these columns, and CSV and JSON
+ * use the same names. Times are means over the profiled ranks of one program unless the name says
+ * otherwise; counts and bytes are sums; what was not measured is null. */
+#ifndef ADV_PROFILE_RESULTS_H
+#define ADV_PROFILE_RESULTS_H
+
+#include "profile/report_names.h"
+#include "profile/table.h"
+
+/* clang-format off */
+
+#define ADV_PLACE_RESULT_COLUMNS(X) \
+    X(SMALL, id, "names the place in every run of the project") \
+    X(TEXT, kind, "loop, function or mpi") \
+    X(TEXT, function, "demangled; the inlined function where there is one") \
+    X(TEXT, module, "the file name of the executable or library") \
+    X(TEXT, file, "the source file") \
+    X(SMALL, line, "in that file") \
+    X(INT, address, "in the module, of the function's entry or the loop's header") \
+    X(INT, offset, "of a loop's header from its function's entry")
+
+#define ADV_CALL_RESULT_COLUMNS(X) \
+    X(TEXT, call, "the MPI function, by its C name") \
+    X(INT, calls, "null where MPI was only sampled") \
+    X(INT, bytes_sent, "null where MPI was only sampled") \
+    X(INT, bytes_received, "null where MPI was only sampled") \
+    X(REAL, time_s, "in the call, summed over a rank's threads") \
+    X(REAL, time_min_s, "of the rank that has least") \
+    X(REAL, time_max_s, "of the rank that has most") \
+    X(REAL, wait_s, "the part of time_s spent waiting for other ranks") \
+    X(SMALL, time_min_rank, "the first rank that has least") \
+    X(SMALL, time_max_rank, "the first rank that has most") \
+    X(BOOL, setup, "the call starts or ends MPI")
+
+#define ADV_PROGRAM_RESULT_COLUMN(X) \
+    X(TEXT, program, "the executable of the ranks that the row is about")
+
+/* JSON gathers these in the object `slurm`. */
+#define ADV_SLURM_RESULT_COLUMNS(X) \
+    X(INT, job_id, "the Slurm job") \
+    X(INT, step_id, "its step") \
+    X(INT, array_job_id, "the job array") \
+    X(INT, array_task_id, "the task in the array") \
+    X(INT, restart, "how often the job has been requeued") \
+    X(TEXT, job_name, "the job's name") \
+    X(TEXT, partition, "its partition") \
+    X(TEXT, nodes, "its nodes, as a host list") \
+    X(TEXT, cluster, "its cluster") \
+    X(INT, time_limit_s, "its time limit")
+
+/* One list for each of ADV_REPORTS, named after it. */
+
+#define ADV_SUMMARY_RESULT_COLUMNS(X) \
+    X(TEXT, metric, "the figure's name") \
+    X(REAL, value, "in the unit that the name gives")
+
+#define ADV_SURVEY_RESULT_COLUMNS(X) \
+    ADV_PLACE_RESULT_COLUMNS(X) \
+    X(SMALL, parent_id, "for a loop, the loop or function around it") \
+    X(REAL, self_s, "CPU time here and in no inner place, summed over a rank's threads") \
+    X(REAL, self_min_s, "of the rank that has least") \
+    X(REAL, self_max_s, "of the rank that has most") \
+    X(SMALL, self_max_rank, "the first rank that has most") \
+    X(REAL, total_s, "CPU time here and in all that runs from here; recursion counts once") \
+    X(REAL, blocked_s, "time asleep or waiting for I/O, summed over a rank's threads") \
+    X(BOOL, vectorized, "the loop's arithmetic is mostly packed") \
+    X(TEXT, isa, "its vector instruction set") \
+    X(SMALL, vector_bits, "its vector width") \
+    X(TEXT, data_types, "the types that it computes with") \
+    X(SMALL, self_min_rank, "the first rank that has least") \
+    X(REAL, self_fraction, "self_s as a share of the program's CPU time") \
+    X(REAL, system_s, "the part of self_s known to be in the kernel") \
+    X(INT, samples, "the samples behind self_s") \
+    ADV_PROGRAM_RESULT_COLUMN(X)
+
+#define ADV_TOP_DOWN_RESULT_COLUMNS(X) \
+    ADV_PLACE_RESULT_COLUMNS(X) \
+    X(SMALL, node, "numbered from 0, depth first and heaviest first") \
+    X(SMALL, parent_node, "null for a root") \
+    X(REAL, self_s, "CPU time in this node alone") \
+    X(REAL, total_s, "CPU time in it and below it") \
+    X(REAL, total_fraction, "total_s as a share of the program's CPU time") \
+    X(REAL, blocked_s, "time asleep or waiting for I/O that is credited to this node") \
+    X(SMALL, depth, "0 for a root") \
+    ADV_PROGRAM_RESULT_COLUMN(X)
+
+#define ADV_MPI_RESULT_COLUMNS(X) \
+    ADV_CALL_RESULT_COLUMNS(X) \
+    ADV_PROGRAM_RESULT_COLUMN(X)
+
+#define ADV_CALLSITES_RESULT_COLUMNS(X) \
+    ADV_CALL_RESULT_COLUMNS(X) \
+    X(TEXT, function, "the caller; the inlined function where there is one") \
+    X(TEXT, module, "the file name of its executable or library") \
+    X(TEXT, file, "the source file") \
+    X(SMALL, line, "of the call") \
+    X(INT, address, "in the module, within the call; the lowest, if the line has several") \
+    ADV_PROGRAM_RESULT_COLUMN(X)
+
+#define ADV_RANKS_RESULT_COLUMNS(X) \
+    X(SMALL, rank, "in MPI_COMM_WORLD, or the launcher's task number") \
+    X(TEXT, host, "its node") \
+    X(TEXT, cpus, "the CPUs that it was allowed") \
+    X(REAL, elapsed_s, "from its start to its end, or to its last record") \
+    X(REAL, cpu_s, "CPU time of all its processes and threads") \
+    X(REAL, compute_s, "elapsed_s less the MPI time of the thread that has most") \
+    X(REAL, mpi_s, "time in MPI calls, summed over threads") \
+    X(REAL, wait_s, "the part of mpi_s spent waiting for other ranks") \
+    X(INT, peak_rss_bytes, "resident memory of its largest process") \
+    X(TEXT, ending, "how it ended") \
+    X(REAL, mpi_setup_s, "the part of mpi_s that starts and ends MPI") \
+    X(TEXT, mpi_basis, "where mpi_s comes from: counted, sampled, unknown, or none for no MPI") \
+    X(INT, samples, "samples taken") \
+    ADV_PROGRAM_RESULT_COLUMN(X)
+
+#define ADV_THREADS_RESULT_COLUMNS(X) \
+    X(SMALL, rank, "whose thread it is") \
+    X(SMALL, thread, "numbered from 0 in the rank, in order of appearance") \
+    X(TEXT, name, "as the kernel has it") \
+    X(REAL, cpu_s, "CPU time") \
+    X(REAL, blocked_s, "time asleep or waiting for I/O") \
+    X(SMALL, process, "numbered from 0 in the rank, in order of appearance") \
+    X(SMALL, tid, "null in the row that stands for all threads past the limit")
+
+#define ADV_TRAFFIC_RESULT_COLUMNS(X) \
+    X(SMALL, from_rank, "the sender, in MPI_COMM_WORLD") \
+    X(SMALL, to_rank, "the receiver, profiled or not") \
+    X(INT, messages, "point to point") \
+    X(INT, bytes, "in those messages")
+
+#define ADV_RUNS_RESULT_COLUMNS(X) \
+    X(INT, id, "names the run in the project") \
+    X(TEXT, analysis, "what was collected") \
+    X(TEXT, status, "complete if every profiled rank is, else partial") \
+    X(TEXT, ending, "how most ranks ended, then those that differ") \
+    X(TEXT, command, "of the first profiled rank") \
+    X(SMALL, world_size, "ranks in the job, profiled or not") \
+    X(TEXT, profiled_ranks, "as a list") \
+    X(TEXT, writer, "parallel if the ranks wrote collectively, else serial") \
+    X(TEXT, sampler, "perf, timer, ptrace or mixed") \
+    X(INT, samples, "samples taken") \
+    X(INT, samples_lost, "samples that there was no room for") \
+    X(REAL, stacks_complete, "the share of samples whose stack reaches the thread's entry") \
+    X(REAL, elapsed_s, "of the longest rank") \
+    X(REAL, overhead_s, "advmpi's own estimated cost per rank") \
+    ADV_SLURM_RESULT_COLUMNS(X) \
+    X(TEXT, notes, "what is missing or uncertain, and why; stored one to a line") \
+    X(REAL, start_unix_s, "when the first rank started") \
+    X(SMALL, profiled_count, "how many ranks were profiled") \
+    X(SMALL, host_count, "how many nodes those ran on")
+
+/* clang-format on */
+
+ADV_ROW(adv_place_result, ADV_PLACE_RESULT_COLUMNS); /* how a row about a place begins */
+ADV_ROW(adv_call_result, ADV_CALL_RESULT_COLUMNS);   /* how a row about MPI calls begins */
+
+ADV_ROW(adv_metric_result, ADV_SUMMARY_RESULT_COLUMNS);
+ADV_ROW(adv_survey_result, ADV_SURVEY_RESULT_COLUMNS);
+ADV_ROW(adv_node_result, ADV_TOP_DOWN_RESULT_COLUMNS);
+ADV_ROW(adv_mpi_result, ADV_MPI_RESULT_COLUMNS);
+ADV_ROW(adv_callsite_result, ADV_CALLSITES_RESULT_COLUMNS);
+ADV_ROW(adv_rank_result, ADV_RANKS_RESULT_COLUMNS);
+ADV_ROW(adv_thread_result, ADV_THREADS_RESULT_COLUMNS);
+ADV_ROW(adv_traffic_result, ADV_TRAFFIC_RESULT_COLUMNS);
+ADV_ROW(adv_run_result, ADV_RUNS_RESULT_COLUMNS);
+
+/* Its name is the report's. */
+const struct adv_schema *adv_report_schema(enum adv_report report);
+
+#endif
