@@ -1,0 +1,32 @@
+# The PMPI layer. It is preloaded into every process of a rank, so it links to libc alone.
+modexec_PROGRAMS += libadvmpi-mpi.so
+libadvmpi_mpi_so_SOURCES = \
+	mpi/ask.c mpi/ask.h \
+	mpi/bind.c mpi/bind.h \
+	mpi/collective.c mpi/collective.h \
+	mpi/comm.c mpi/comm.h \
+	mpi/completion.c mpi/completion.h \
+	mpi/datatype.c mpi/datatype.h \
+	mpi/index.c mpi/index.h \
+	mpi/library.c mpi/library.h \
+	mpi/lookup.c mpi/lookup.h \
+	mpi/place.c mpi/place.h \
+	mpi/rank.c mpi/rank.h \
+	mpi/region.c mpi/region.h \
+	mpi/request.c mpi/request.h \
+	mpi/staging.c mpi/staging.h \
+	mpi/thread.c mpi/thread.h \
+	mpi/x86_64.c mpi/x86_64.h \
+	mpi/call.h mpi/openmpi.h mpi/poll.c mpi/transfer.h mpi/wrapper.h mpi/writer.h
+nodist_libadvmpi_mpi_so_SOURCES = mpi/wrappers.c
+libadvmpi_mpi_so_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS) -pthread -fasynchronous-unwind-tables
+libadvmpi_mpi_so_LDFLAGS = $(AM_LDFLAGS) -shared -Wl,-z,defs
+libadvmpi_mpi_so_LDADD = -ldl
+EXTRA_DIST += mpi/calls.txt mpi/generate.py
+CLEANFILES += mpi/wrappers.c mpi/declared.i
+
+mpi/wrappers.c: mpi/generate.py mpi/calls.txt
+	$(AM_V_GEN)$(MKDIR_P) mpi && \
+	echo '#include <mpi.h>' | $(CC) -E $(CPPFLAGS) $(MPI_CFLAGS) - >mpi/declared.i && \
+	$(PYTHON) $(srcdir)/mpi/generate.py $(srcdir)/mpi/calls.txt mpi/declared.i >$@.new && \
+	mv $@.new $@

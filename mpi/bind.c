@@ -1,0 +1,78 @@
+#include "mpi/bind.h"
+
+#include "mpi/library.h"
+#include "mpi/lookup.h"
+#include "mpi/region.h"
+#include "mpi/thread.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static _Atomic bool decided;
+static bool counting;
+
+static void report_foreign(void)
+{
+    int32_t nobody = 0;
+
+    if (!atomic_compare_exchange_strong(&adv_region->rank_pid, &nobody, getpid()))
+        return;
+    adv_region_note("the program's MPI is not " ADV_MPI_KIND ", which advmpi was built for");
+    adv_region->mpi_state = ADV_MPI_FOREIGN;
+}
+
+/* The library is examined outside our lock: a constructor that calls MPI holds the loader's. */
+static void decide(const void *caller)
+{
+    struct adv_library library;
+    bool ours = adv_library_find(&library, caller);
+
+    pthread_mutex_lock(&lock);
+    if (!decided && !adv_library_was_spawned() && adv_region_open()) {
+        if (ours) {
+            adv_mpi = library;
+            counting = adv_threads_start();
+        } else {
+            report_foreign();
+        }
+    }
+    decided = true;
+    pthread_mutex_unlock(&lock);
+}
+
+/* Reached by a program that looks for MPI by a weak symbol or dlsym, and finds only us. */
+static int no_such_function(void)
+{
+    return MPI_ERR_OTHER;
+}
+
+static adv_code find_next(const char *name, const void *caller)
+{
+    char profiled[64];
+    void *next = adv_lookup(name, caller);
+
+    if (next)
+        return (adv_code)next;
+    snprintf(profiled, sizeof profiled, "P%s", name);
+    return (adv_code)adv_lookup(profiled, caller);
+}
+
+__attribute__((used)) adv_code adv_bind(unsigned function, const void *caller)
+{
+    int saved_errno = errno;
+    adv_code next = find_next(adv_functions[function].name, caller);
+    adv_code entry = (adv_code)no_such_function;
+
+    if (next) {
+        if (!decided)
+            decide(caller);
+        entry = counting ? adv_functions[function].wrapper : next;
+        adv_links[function].next = next;
+        adv_links[function].entry = entry;
+    }
+    errno = saved_errno;
+    return entry;
+}

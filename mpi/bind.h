@@ -1,0 +1,28 @@
+/* Decides, at the first call of each exported MPI function, where its stub leads: to our wrapper,
+ * or straight on to MPI when this process is not to be counted. Nothing runs at load time. */
+#ifndef ADV_MPI_BIND_H
+#define ADV_MPI_BIND_H
+
+#include "profile/shared.h"
+
+typedef void (*adv_code)(void);
+
+struct adv_function {
+    const char *name;
+    enum adv_family family;
+    adv_code wrapper;
+};
+
+struct adv_link {
+    _Atomic adv_code entry; /* where the stub jumps */
+    _Atomic adv_code next;  /* what the wrapper calls */
+};
+
+/* Generated, and indexed by the function's number. */
+extern const struct adv_function adv_functions[];
+extern struct adv_link adv_links[] __attribute__((visibility("hidden")));
+
+/* Sets the function's link and returns its entry. caller is the call's return address. */
+adv_code adv_bind(unsigned function, const void *caller);
+
+#endif

@@ -1,0 +1,60 @@
+#include "mpi/completion.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+void adv_watch_copy_many(struct adv_watch *watch)
+{
+    int saved_errno = errno;
+    size_t count = (size_t)watch->count;
+    MPI_Request *handles = malloc(count * (sizeof(MPI_Request) + sizeof(MPI_Status)));
+
+    errno = saved_errno;
+    if (!handles) {
+        watch->count = 0;
+        adv_region->dropped_calls++;
+        return;
+    }
+    memcpy((void *)handles, (const void *)watch->variables, count * sizeof(MPI_Request));
+    watch->handles = handles;
+}
+
+void adv_completed_one(struct adv_call *call, struct adv_watch *watch, int which,
+                       const MPI_Status *status)
+{
+    if (which < 0 || which >= watch->count || (watch->failed && status->MPI_ERROR != MPI_SUCCESS))
+        return;
+    adv_request_completed(call, watch->handles[which], watch->made, &watch->variables[which],
+                          status);
+    watch->handles[which] = MPI_REQUEST_NULL;
+}
+
+void adv_completed_all(struct adv_call *call, struct adv_watch *watch, const MPI_Status *statuses)
+{
+    for (int i = 0; i < watch->count; i++)
+        adv_completed_one(call, watch, i, &statuses[i]);
+}
+
+void adv_completed_some(struct adv_call *call, struct adv_watch *watch, int done, const int *which,
+                        const MPI_Status *statuses)
+{
+    for (int i = 0; i < done; i++)
+        adv_completed_one(call, watch, which[i], &statuses[i]);
+}
+
+/* MPI also frees the requests of operations that failed. */
+static void forget_failed(struct adv_call *call, const struct adv_watch *watch)
+{
+    for (int i = 0; i < watch->count; i++)
+        if (watch->variables[i] == MPI_REQUEST_NULL)
+            adv_request_completed(call, watch->handles[i], watch->made, &watch->variables[i], NULL);
+}
+
+void adv_watch_clean_up(struct adv_call *call, struct adv_watch *watch)
+{
+    if (watch->failed)
+        forget_failed(call, watch);
+    if (watch->handles != watch->few_handles)
+        free((void *)watch->handles);
+}

@@ -1,0 +1,69 @@
+/* Finds which requests a wait or a test has completed. MPI overwrites their handles, so these are
+ * copied beforehand. */
+#ifndef ADV_MPI_COMPLETION_H
+#define ADV_MPI_COMPLETION_H
+
+#include "mpi/request.h"
+
+enum { ADV_WATCH_FEW = 32 };
+
+struct adv_watch {
+    int count; /* 0 if the arguments are wrong, or there is no memory */
+    bool failed;
+    uint64_t made;
+    const MPI_Request *variables;
+    MPI_Request *handles; /* with room for as many statuses after them, if on the heap */
+    MPI_Request few_handles[ADV_WATCH_FEW];
+    MPI_Status few_statuses[ADV_WATCH_FEW];
+};
+
+/* The rare parts of adv_watch_begin and adv_watch_end. */
+void adv_watch_copy_many(struct adv_watch *watch);
+void adv_watch_clean_up(struct adv_call *call, struct adv_watch *watch);
+
+static inline void adv_watch_begin(struct adv_watch *watch, int count, const MPI_Request *requests)
+{
+    watch->count = requests && count > 0 ? count : 0;
+    watch->made = atomic_load_explicit(&adv_requests_made, memory_order_relaxed);
+    watch->variables = requests;
+    watch->handles = watch->few_handles;
+    if (watch->count > ADV_WATCH_FEW) {
+        adv_watch_copy_many(watch);
+        return;
+    }
+    /* volatile keeps this short loop from becoming a string instruction, which starts slowly. */
+    for (int i = 0; i < watch->count; i++)
+        watch->few_handles[i] = ((const volatile MPI_Request *)requests)[i];
+}
+
+/* The program's statuses, or else ours. */
+static inline MPI_Status *adv_watch_statuses(struct adv_watch *watch, MPI_Status *statuses)
+{
+    if (statuses != MPI_STATUSES_IGNORE || watch->count == 0)
+        return statuses;
+    if (watch->handles == watch->few_handles)
+        return watch->few_statuses;
+    return (MPI_Status *)(watch->handles + watch->count);
+}
+
+/* Takes the call's result, and says whether its output arguments are set. */
+static inline bool adv_watch_answered(struct adv_watch *watch, int rc)
+{
+    watch->failed = rc != MPI_SUCCESS;
+    return watch->count > 0 && (rc == MPI_SUCCESS || rc == MPI_ERR_IN_STATUS);
+}
+
+/* which may be MPI_UNDEFINED, and so may done. */
+void adv_completed_one(struct adv_call *call, struct adv_watch *watch, int which,
+                       const MPI_Status *status);
+void adv_completed_all(struct adv_call *call, struct adv_watch *watch, const MPI_Status *statuses);
+void adv_completed_some(struct adv_call *call, struct adv_watch *watch, int done, const int *which,
+                        const MPI_Status *statuses);
+
+static inline void adv_watch_end(struct adv_call *call, struct adv_watch *watch)
+{
+    if (watch->failed || watch->handles != watch->few_handles)
+        adv_watch_clean_up(call, watch);
+}
+
+#endif

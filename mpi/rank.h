@@ -1,0 +1,17 @@
+/* The life of the rank's MPI, as the collector is told of it. */
+#ifndef ADV_MPI_RANK_H
+#define ADV_MPI_RANK_H
+
+#include "mpi/call.h"
+
+/* Before and after MPI_Init. The first process to come here is the rank. */
+void adv_rank_starting(void);
+void adv_rank_started(void);
+
+/* After MPI_Finalize: takes our own work out of the call's time. */
+void adv_rank_finalized(struct adv_call *call);
+
+/* Before MPI_Abort, which is counted here because it does not return. */
+void adv_rank_aborting(struct adv_call *call);
+
+#endif

@@ -1,0 +1,21 @@
+/* What the generated wrappers are built from. Nothing else includes this. */
+#ifndef ADV_MPI_WRAPPER_H
+#define ADV_MPI_WRAPPER_H
+
+/* The collector names a sample's MPI call by the symbol around a frame's address, so a body must
+ * be one piece of code, of its own. */
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC optimize("no-reorder-blocks-and-partition", "no-partial-inlining", "no-ipa-icf")
+#endif
+#define ADV_BODY __attribute__((visibility("default"), flatten))
+
+#include "mpi/bind.h"
+#include "mpi/call.h"
+#include "mpi/collective.h"
+#include "mpi/completion.h"
+#include "mpi/rank.h"
+#include "mpi/request.h"
+#include "mpi/transfer.h"
+#include "mpi/x86_64.h"
+
+#endif
