@@ -101,7 +101,7 @@ static bool is_credible(const struct scan *scan, const struct candidate *candida
     const struct adv_reader *reader = &scan->walk->reader;
 
     if (candidate->link == ADV_LINK_PROVEN || hint_for(scan, candidate->slot) >= 0 ||
-        candidate->slot - scan->lowest < HINT_BYTES)
+        candidate->slot - scan->cursor->registers.values[ADV_SP] < HINT_BYTES)
         return true;
     return (!reader->copy_size || adv_reader_has_copy(reader, candidate->slot)) &&
            !has_weak_link(scan);

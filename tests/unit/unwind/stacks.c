@@ -187,7 +187,7 @@ TEST(every_instruction_of_the_plt_the_loader_and_the_vdso_unwinds)
 static void on_signal(int number)
 {
     (void)number;
-    plain(CALLS({trap}));
+    plain(CALLS({trap})); /* NOLINT(bugprone-signal-handler): the signal is synchronous */
 }
 
 static void signalling(const struct call *rest)
