@@ -39,6 +39,9 @@ struct flow {
     size_t *pending;
     size_t pending_count;
     size_t pending_capacity;
+    struct point *returns; /* from calls, yet to be followed */
+    size_t return_count;
+    size_t return_capacity;
 };
 
 struct row {
@@ -243,6 +246,49 @@ static void reach(struct flow *flow, size_t offset, const struct state *state)
     flow->pending[flow->pending_count++] = (size_t)index;
 }
 
+static void defer_return(struct flow *flow, size_t offset, const struct state *state)
+{
+    flow->returns = adv_grow(flow->returns, &flow->return_capacity, flow->return_count + 1,
+                             sizeof *flow->returns);
+    flow->returns[flow->return_count++] = (struct point){.offset = offset, .before = *state};
+}
+
+static size_t skip_padding(const struct flow *flow, const ZydisDecoder *decoder, size_t offset)
+{
+    ZydisDecodedInstruction instruction;
+
+    while (ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(decoder, NULL, flow->code + offset,
+                                                      flow->size - offset, &instruction)) &&
+           instruction.mnemonic == ZYDIS_MNEMONIC_NOP)
+        offset += instruction.length;
+    return offset;
+}
+
+/* After a call that never returns comes unrelated code, which other paths reach with another stack
+ * pointer. Returns are followed last and in order, so that those paths get there first. */
+static void follow_return(struct flow *flow, const ZydisDecoder *decoder)
+{
+    struct point *first = flow->returns;
+    struct point next;
+    int64_t index;
+
+    for (size_t i = 1; i < flow->return_count; i++) {
+        if (flow->returns[i].offset < first->offset)
+            first = &flow->returns[i];
+    }
+    next = *first;
+    *first = flow->returns[--flow->return_count];
+    index = adv_map_get(&flow->indices, skip_padding(flow, decoder, next.offset));
+    if (index >= 0) {
+        struct value known = flow->points[index].before.values[RSP];
+        struct value sp = next.before.values[RSP];
+
+        if (known.kind == STACK && sp.kind == STACK && known.offset != sp.offset)
+            return;
+    }
+    reach(flow, next.offset, &next.before);
+}
+
 static void visit(struct flow *flow, const ZydisDecoder *decoder, struct point *point)
 {
     ZydisDecodedInstruction instruction;
@@ -256,7 +302,11 @@ static void visit(struct flow *flow, const ZydisDecoder *decoder, struct point *
     point->length = instruction.length;
     next = point->offset + instruction.length;
     execute(&state, &instruction, operands);
-    if (instruction.mnemonic != ZYDIS_MNEMONIC_CALL && instruction.raw.imm[0].is_relative)
+    if (instruction.mnemonic == ZYDIS_MNEMONIC_CALL) {
+        defer_return(flow, next, &state);
+        return;
+    }
+    if (instruction.raw.imm[0].is_relative)
         reach(flow, next + instruction.raw.imm[0].value.u, &state);
     if (instruction.mnemonic != ZYDIS_MNEMONIC_JMP && instruction.mnemonic != ZYDIS_MNEMONIC_RET &&
         instruction.mnemonic != ZYDIS_MNEMONIC_UD2 && instruction.mnemonic != ZYDIS_MNEMONIC_HLT)
@@ -275,10 +325,13 @@ static bool follow(struct flow *flow)
     }
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     reach(flow, 0, &entry);
-    for (int visits = 0; flow->pending_count > 0; visits++) {
+    for (int visits = 0; flow->pending_count > 0 || flow->return_count > 0; visits++) {
         if (visits == MAX_VISITS || flow->indices.count > MAX_INSTRUCTIONS)
             return false;
-        visit(flow, &decoder, &flow->points[flow->pending[--flow->pending_count]]);
+        if (flow->pending_count == 0)
+            follow_return(flow, &decoder);
+        else
+            visit(flow, &decoder, &flow->points[flow->pending[--flow->pending_count]]);
     }
     return true;
 }
@@ -367,6 +420,7 @@ struct adv_layouts *adv_layouts_new(const uint8_t *code, size_t size)
     adv_map_free(&flow.indices);
     free(flow.points);
     free(flow.pending);
+    free(flow.returns);
     return layouts;
 }
 

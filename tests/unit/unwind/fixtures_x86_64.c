@@ -29,6 +29,8 @@ DESCRIBED(realigned,
 
 BARE(bare, "push %rbp; push %rbx; sub $40, %rsp; xor %ebp, %ebp;" NEXT
            "add $40, %rsp; pop %rbx; pop %rbp; ret");
+BARE(failing, "sub $520, %rsp; test %rdi, %rdi; jnz 1f; push $0; push $0; call abort@PLT; nop; 1:" NEXT
+              "add $520, %rsp; ret");
 DESCRIBED(wrong, "push $1; push $2; push $3;" NEXT "add $24, %rsp; ret");
 DESCRIBED(endless, ".cfi_escape 0x0f, 3, 0x2f, 0xfd, 0xff; push $0;" NEXT "pop %rax; ret");
 BARE(kernel, "sub $96, %rsp; mov %rbx, (%rsp); mov %rbp, 8(%rsp); mov %rsp, %rbx;"

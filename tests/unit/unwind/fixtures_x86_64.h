@@ -19,6 +19,7 @@ void library(const struct call *rest);   /* calls clock_getres by the PLT, and n
 
 /* Without. */
 void bare(const struct call *rest);
+void failing(const struct call *rest); /* has a call that never returns */
 void wrong(const struct call *rest);   /* its CFI ignores its pushes */
 void endless(const struct call *rest); /* its CFA is an expression that loops */
 void kernel(const struct call *rest);  /* as OpenBLAS's: keeps the old stack pointer in rbx */

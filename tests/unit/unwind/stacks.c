@@ -85,6 +85,11 @@ TEST(assembly_without_unwind_data_is_crossed)
     expect(CALLS({framed}, {bare}, {bare}, {trap}), "^trap bare bare framed sample_calls ");
 }
 
+TEST(a_call_that_never_returns_does_not_blur_the_frame)
+{
+    expect(CALLS({plain}, {failing}, {trap}), "^trap failing plain sample_calls ");
+}
+
 TEST(wrong_unwind_data_is_crossed)
 {
     expect(CALLS({plain}, {wrong}, {trap}), "^trap wrong plain sample_calls ");
