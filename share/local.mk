@@ -4,7 +4,7 @@ share_build_manpage_LDADD = libcli.a libbase.a
 
 nodist_man1_MANS = share/man/advmpi.1
 EXTRA_DIST += share/man/advmpi.1.in share/build/configure-tree share/build/install-packages \
-	share/build/openmpi.bash share/build/packages
+	share/build/openmpi.bash share/build/packages share/build/unconfigured.bash
 CLEANFILES += share/man/advmpi.1
 
 share/man/advmpi.1: share/man/advmpi.1.in share/build/manpage$(EXEEXT)
