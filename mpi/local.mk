@@ -30,3 +30,10 @@ mpi/wrappers.c: mpi/generate.py mpi/calls.txt
 	echo '#include <mpi.h>' | $(CC) -E $(CPPFLAGS) $(MPI_CFLAGS) - >mpi/declared.i && \
 	$(PYTHON) $(srcdir)/mpi/generate.py $(srcdir)/mpi/calls.txt mpi/declared.i >$@.new && \
 	mv $@.new $@
+
+# It stays loaded, since HDF5 leaves an exit handler and an attribute on MPI_COMM_SELF.
+modexec_PROGRAMS += libadvmpi-writer.so
+libadvmpi_writer_so_SOURCES = mpi/writer.c mpi/writer.h
+libadvmpi_writer_so_CPPFLAGS = $(AM_CPPFLAGS) $(MPI_CFLAGS)
+libadvmpi_writer_so_LDFLAGS = $(AM_LDFLAGS) -shared -Wl,-z,defs -Wl,-z,nodelete
+libadvmpi_writer_so_LDADD = libstore.a libprofile.a libbase.a $(HDF5_LIBS) $(MPI_LIBS) $(ZLIB_LIBS)

@@ -18,4 +18,7 @@ int64_t adv_staged_sequence(const struct adv_staged *staged, int64_t writer);
 int adv_staged_read(struct adv_staged *staged, int64_t writer, struct adv_profile *profile,
                     struct adv_error *err);
 
+/* Removes what a killed collective write of path left beside it. None may be under way. */
+void adv_staged_remove_temporaries(const char *path);
+
 #endif

@@ -1,0 +1,78 @@
+/* Loads and saves a run as a whole. */
+#include <inttypes.h>
+
+#include "store/handle.h"
+
+static int scan(const struct adv_run *run, enum adv_table_id id, adv_visit *visit, void *context,
+                struct adv_error *err)
+{
+    struct adv_cursor *cursor = adv_cursor_new(run->source, run->id, id, err);
+    const struct adv_table *ranks = &run->profile.tables[ADV_RANKS];
+    struct adv_table rows = {.schema = adv_profile_schema(id)};
+    int rc = cursor ? 0 : -1;
+
+    for (size_t i = 0; rc == 0 && i < ranks->count; i++) {
+        const struct adv_rank_row *rank = adv_table_row(ranks, i);
+        if (adv_cursor_read(cursor, rank->rank, &rows, err) < 0)
+            rc = -1;
+        else if (adv_profile_check_rows(&run->profile, id, &rows, err) < 0)
+            rc = adv_store_read_failed(run->source, ADV_SHELF_DATA, run->id, err);
+        else
+            visit(context, i, &rows);
+    }
+    adv_table_free(&rows);
+    adv_cursor_free(cursor);
+    return rc;
+}
+
+static int load_origin(struct adv_store *store, struct adv_run *run, struct adv_error *err)
+{
+    struct adv_table origin = {.schema = &adv_origin_schema};
+    int rc = adv_store_read(store, ADV_SHELF_RUN, run->id, &origin, err);
+
+    if (origin.count)
+        run->origin = *(const struct adv_origin_row *)adv_table_row(&origin, 0);
+    else if (rc >= 0)
+        rc = adv_error_set(err, "%s has no run %" PRId64, store->name, run->id);
+    adv_table_free(&origin);
+    return rc;
+}
+
+static int check(const struct adv_profile *profile, struct adv_error *err)
+{
+    if (profile->tables[ADV_LOCATIONS].count != profile->tables[ADV_POINTS].count)
+        return adv_error_set(err, "tables points and locations differ in length");
+    return adv_profile_check(profile, err);
+}
+
+int adv_store_load_run(struct adv_store *store, int64_t id, struct adv_run *run,
+                       struct adv_error *err)
+{
+    *run = (struct adv_run){.id = id, .scan = scan, .source = store};
+    adv_profile_init(&run->profile);
+    if (load_origin(store, run, err) < 0)
+        return -1;
+    for (int table = 0; table < ADV_TABLE_COUNT; table++) {
+        if (adv_profile_role(table) != ADV_ROLE_BULK &&
+            adv_store_read(store, ADV_SHELF_DATA, id, &run->profile.tables[table], err) < 0)
+            return -1;
+    }
+    if (check(&run->profile, err) < 0)
+        return adv_store_read_failed(store, ADV_SHELF_DATA, id, err);
+    return 0;
+}
+
+int adv_store_save_run(struct adv_store *store, const struct adv_run *run, struct adv_error *err)
+{
+    struct adv_table origin = {.schema = &adv_origin_schema};
+    int rc;
+
+    adv_table_add(&origin, &run->origin);
+    rc = adv_store_write(store, ADV_SHELF_RUN, run->id, &origin, err);
+    adv_table_free(&origin);
+    for (int table = 0; rc == 0 && table < ADV_TABLE_COUNT; table++) {
+        if (adv_profile_role(table) != ADV_ROLE_BULK)
+            rc = adv_store_write(store, ADV_SHELF_DATA, run->id, &run->profile.tables[table], err);
+    }
+    return rc;
+}
