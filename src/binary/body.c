@@ -16,12 +16,14 @@ static bool holds(const struct adv_function *function, uint64_t address)
 
 /* Assembly may keep data between its instructions. Decoding it as code would run over the start of
  * the next real instruction, which shows as the target of an earlier jump. */
-static void stop_at_target(struct adv_instruction *at, const struct adv_map *targets)
+static void stop_at_target(struct adv_instruction *at, const bool *is_target)
 {
     for (uint8_t size = 1; size < at->size; size++)
-        if (adv_map_get(targets, at->address + size) >= 0)
-            *at = (struct adv_instruction){at->address,      0,    size, ADV_FLOW_STOP,
-                                           ADV_ROLE_PADDING, false};
+        if (is_target[size])
+            *at = (struct adv_instruction){.address = at->address,
+                                           .size = size,
+                                           .flow = ADV_FLOW_STOP,
+                                           .role = ADV_ROLE_PADDING};
 }
 
 static void append(const struct adv_elf *elf, const struct adv_function *part,
@@ -29,26 +31,30 @@ static void append(const struct adv_elf *elf, const struct adv_function *part,
 {
     size_t size;
     const uint8_t *bytes = adv_elf_bytes(elf, part->start, &size);
-    struct adv_map targets = {0};
     bool reached = true;
 
     if (size > part->end - part->start)
         size = part->end - part->start;
-    for (size_t offset = 0; offset < size && offset < MAX_FUNCTION_BYTES;) {
+    if (size > MAX_FUNCTION_BYTES)
+        size = MAX_FUNCTION_BYTES;
+
+    bool *is_target = adv_alloc(size + 1, sizeof *is_target);
+
+    for (size_t offset = 0; offset < size;) {
         struct adv_instruction at =
             adv_instruction_decode(bytes + offset, size - offset, part->start + offset);
 
-        reached = reached || adv_map_get(&targets, at.address) >= 0;
+        reached = reached || is_target[offset];
         if (!reached)
-            stop_at_target(&at, &targets);
-        if (reached && adv_instruction_jumps(&at) && at.target > at.address)
-            adv_map_put(&targets, at.target, 1);
+            stop_at_target(&at, is_target + offset);
+        if (reached && adv_instruction_jumps(&at) && at.target - part->start < size)
+            is_target[at.target - part->start] = true;
         reached = reached && adv_instruction_falls_through(&at);
         code->items = adv_grow(code->items, &code->capacity, code->count + 1, sizeof at);
         code->items[code->count++] = at;
         offset += at.size;
     }
-    adv_map_free(&targets);
+    free(is_target);
 }
 
 static bool may_be_cold(const struct adv_function *part)

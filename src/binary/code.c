@@ -26,6 +26,7 @@ struct analysis {
 struct adv_code {
     struct adv_elf *elf;
     struct adv_debug_info *debug;
+    struct adv_source_texts *texts;
     struct adv_callees callees;
     bool uses_fortran;
     struct adv_map by_start; /* of a function or of its cold part, to an index into analyses */
@@ -40,6 +41,7 @@ struct adv_code *adv_code_new(struct adv_elf *elf, const char *path)
 
     code->elf = elf;
     code->debug = adv_debug_info_new(elf, path);
+    code->texts = adv_source_texts_new(path);
     code->callees = (struct adv_callees){.elf = elf, .imports = adv_imports_new(elf)};
     code->uses_fortran = adv_imports_need_library(code->callees.imports, "libgfortran.");
     return code;
@@ -59,6 +61,7 @@ void adv_code_free(struct adv_code *code)
     adv_map_free(&code->by_start);
     adv_map_free(&code->callees.verdicts);
     adv_imports_free(code->callees.imports);
+    adv_source_texts_free(code->texts);
     adv_debug_info_free(code->debug);
     adv_elf_close(code->elf);
     free(code);
@@ -103,7 +106,8 @@ static int64_t analyse(struct adv_code *code, const struct adv_function *functio
     analysis.cfg = adv_cfg_new(&code->callees, function);
     analysis.loops = adv_loops_new(analysis.cfg);
     analysis.inlines = adv_inlines_new(unit, function->start, &origin);
-    analysis.sources = adv_source_loops_new(analysis.cfg, analysis.loops, analysis.inlines);
+    analysis.sources =
+        adv_source_loops_new(analysis.cfg, analysis.loops, analysis.inlines, code->texts);
     code->analyses = adv_grow(code->analyses, &code->capacity, code->count + 1, sizeof analysis);
     code->analyses[code->count] = analysis;
     adv_map_put(&code->by_start, function->start, (int64_t)code->count);

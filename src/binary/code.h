@@ -12,7 +12,8 @@
 
 struct adv_code;
 
-/* Takes over elf, which was opened from path. Finds separate debug files by itself. */
+/* Takes over elf, which was opened from path. Finds separate debug files by itself. Reads source
+ * files that are no newer than path, to settle the lines of loops that DWARF leaves open. */
 struct adv_code *adv_code_new(struct adv_elf *elf, const char *path);
 void adv_code_free(struct adv_code *code);
 

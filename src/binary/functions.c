@@ -20,6 +20,7 @@ struct adv_functions {
     struct symbol *symbols;
     size_t symbol_count;
     size_t symbol_capacity;
+    bool has_locals;
     struct adv_extents sized;
     struct adv_extents unsized; /* empty ranges */
     struct adv_extents frames;
@@ -49,6 +50,7 @@ static void read_table(struct adv_functions *functions, Elf *handle, Elf_Data *d
             continue;
         adv_extents_add(symbol.st_size ? &functions->sized : &functions->unsized, symbol.st_value,
                         symbol.st_value + symbol.st_size, functions->symbol_count);
+        functions->has_locals |= GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
         functions->symbols = adv_grow(functions->symbols, &functions->symbol_capacity,
                                       functions->symbol_count + 1, sizeof *functions->symbols);
         functions->symbols[functions->symbol_count++] =
@@ -228,7 +230,8 @@ bool adv_functions_at(const struct adv_functions *functions, uint64_t address,
 bool adv_functions_have_namesake(const struct adv_functions *functions,
                                  const struct adv_function *function)
 {
-    for (size_t i = 0; function->symbol && i < functions->sized.count; i++) {
+    for (size_t i = 0; function->symbol && functions->has_locals && i < functions->sized.count;
+         i++) {
         const struct adv_extent *other = &functions->sized.items[i];
         const struct symbol *symbol = &functions->symbols[other->value];
 

@@ -28,6 +28,7 @@ struct adv_instruction {
     uint8_t size;
     uint8_t flow;      /* enum adv_flow */
     uint8_t role;      /* enum adv_role */
+    bool simd;         /* uses vector registers, if only for a scalar */
     bool through_slot; /* a call or jump through the pointer that lies at target */
 };
 

@@ -32,18 +32,40 @@ static enum adv_role role_of(const ZydisDecodedInstruction *decoded)
     return ADV_ROLE_WORK;
 }
 
+static bool is_simd(const ZydisDecodedInstruction *decoded)
+{
+    switch (decoded->meta.isa_ext) {
+    case ZYDIS_ISA_EXT_SSE:
+    case ZYDIS_ISA_EXT_SSE2:
+    case ZYDIS_ISA_EXT_SSE3:
+    case ZYDIS_ISA_EXT_SSSE3:
+    case ZYDIS_ISA_EXT_SSE4:
+    case ZYDIS_ISA_EXT_AVX:
+    case ZYDIS_ISA_EXT_AVX2:
+    case ZYDIS_ISA_EXT_AVX2GATHER:
+    case ZYDIS_ISA_EXT_FMA:
+    case ZYDIS_ISA_EXT_AVX512EVEX:
+        return true;
+    default:
+        return false;
+    }
+}
+
 struct adv_instruction adv_instruction_decode(const uint8_t *bytes, size_t size, uint64_t address)
 {
-    struct adv_instruction instruction = {address, 0, 1, ADV_FLOW_STOP, ADV_ROLE_PADDING, false};
+    struct adv_instruction instruction = {
+        .address = address, .size = 1, .flow = ADV_FLOW_STOP, .role = ADV_ROLE_PADDING};
     ZydisDecoder decoder;
     ZydisDecodedInstruction decoded;
 
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
     if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, &decoded)))
         return instruction;
     instruction.size = decoded.length;
     instruction.flow = flow_of(&decoded);
     instruction.role = role_of(&decoded);
+    instruction.simd = is_simd(&decoded);
     if (decoded.raw.imm[0].is_relative) {
         instruction.target = address + decoded.length + decoded.raw.imm[0].value.u;
     } else if ((instruction.flow == ADV_FLOW_CALL || instruction.flow == ADV_FLOW_INDIRECT_JUMP) &&

@@ -24,7 +24,9 @@ libbinary_a_SOURCES = \
 	src/binary/inlines.c src/binary/inlines.h \
 	src/binary/instruction_x86_64.c src/binary/instruction.h \
 	src/binary/jump_table_x86_64.c src/binary/jump_table.h \
+	src/binary/loop_lines.c src/binary/loop_lines.h \
 	src/binary/loops.c src/binary/loops.h \
 	src/binary/names.c src/binary/names.h \
 	src/binary/noreturn.c src/binary/noreturn.h \
-	src/binary/source_loops.c src/binary/source_loops.h
+	src/binary/source_loops.c src/binary/source_loops.h \
+	src/binary/source_text.c src/binary/source_text.h

@@ -11,6 +11,7 @@
 
 #define GCC_OPENMP "._omp_fn."
 #define CLANG_OPENMP ".omp_outlined"
+#define OPERATOR "operator"
 #define MODULE_SEPARATOR "_MOD_"
 
 const char *adv_name_capped(const char *name)
@@ -61,13 +62,33 @@ static bool is_fortran_external(const char *stem)
            strspn(stem, "abcdefghijklmnopqrstuvwxyz0123456789_") == length;
 }
 
+/* The demangler keeps the parameters of a function that holds a lambda or a class: "f(int)::g". */
+static void append_without_parameters(struct adv_buffer *name, const char *text)
+{
+    for (const char *at = text; *at; at++) {
+        const char *end = at;
+
+        if (*at == '(' && at > text && !strchr(" :<(,", at[-1]) &&
+            !(at - text >= (ptrdiff_t)strlen(OPERATOR) &&
+              starts_with(at - strlen(OPERATOR), OPERATOR)))
+            for (int depth = 1; depth > 0 && *++end;)
+                depth += (*end == '(') - (*end == ')');
+        if (end > at && starts_with(end, ")::"))
+            at = end;
+        else if (end > at && starts_with(end, ") const::"))
+            at = end + strlen(" const");
+        else
+            adv_buffer_append(name, at, 1);
+    }
+}
+
 static void append_readable(struct adv_buffer *name, const char *stem, bool fortran)
 {
     char *demangled = starts_with(stem, "_Z") ? cplus_demangle_v3(stem, DMGL_ANSI) : NULL;
     const char *separator = starts_with(stem, "__") ? strstr(stem + 2, MODULE_SEPARATOR) : NULL;
 
     if (demangled)
-        adv_buffer_printf(name, "%s", demangled);
+        append_without_parameters(name, demangled);
     else if (separator)
         adv_buffer_printf(name, "%.*s::%s", (int)(separator - stem - 2), stem + 2,
                           separator + strlen(MODULE_SEPARATOR));

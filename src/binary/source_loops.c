@@ -4,6 +4,7 @@
 
 #include "base/hash.h"
 #include "base/memory.h"
+#include "binary/loop_lines.h"
 
 /* Optimisers move a few of a caller's instructions into an inlined loop: allow one in so many. */
 #define STRAY_RATIO 16
@@ -125,7 +126,8 @@ static void place_loop(struct adv_source_loops *sources, int32_t loop)
         int32_t holder = find_holder(sources, loop, kind);
 
         if (holder >= 0)
-            *item = (struct adv_source_loop){0, holder, first_line(sources, loop, holder, kind)};
+            *item = (struct adv_source_loop){0, holder, first_line(sources, loop, holder, kind),
+                                             kind == EXIT_BRANCH};
     }
 }
 
@@ -172,7 +174,8 @@ static void claim_lines(struct adv_source_loops *sources, int32_t loop)
 
 struct adv_source_loops *adv_source_loops_new(const struct adv_cfg *cfg,
                                               const struct adv_loops *loops,
-                                              struct adv_inlines *inlines)
+                                              struct adv_inlines *inlines,
+                                              struct adv_source_texts *texts)
 {
     struct adv_source_loops *sources = adv_alloc(1, sizeof *sources);
 
@@ -181,6 +184,9 @@ struct adv_source_loops *adv_source_loops_new(const struct adv_cfg *cfg,
     /* Backwards, which places inner loops before the loops around them. */
     for (int32_t i = loops->count; inlines->unit && i-- > 0;)
         place_loop(sources, i);
+    for (int32_t i = loops->count; i-- > 0;)
+        if (sources->items[i].place.line)
+            adv_loop_line_correct(sources, i, texts);
     for (int32_t i = 0; i < loops->count; i++) {
         set_key(sources, i);
         claim_lines(sources, i);

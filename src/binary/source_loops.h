@@ -5,11 +5,13 @@
 
 #include "binary/inlines.h"
 #include "binary/loops.h"
+#include "binary/source_text.h"
 
 struct adv_source_loop {
     uint64_t key;
     int32_t holder;        /* the inlined call, or the function, whose source has the loop */
     struct adv_line place; /* unknown without line data */
+    bool has_exit;         /* place is that of a branch out of the loop */
 };
 
 struct adv_source_loops {
@@ -23,7 +25,8 @@ struct adv_source_loops {
 /* The arguments must outlive the result. */
 struct adv_source_loops *adv_source_loops_new(const struct adv_cfg *cfg,
                                               const struct adv_loops *loops,
-                                              struct adv_inlines *inlines);
+                                              struct adv_inlines *inlines,
+                                              struct adv_source_texts *texts);
 void adv_source_loops_free(struct adv_source_loops *sources);
 
 /* The innermost loop that address belongs to, or -1. That includes iterations which the compiler
