@@ -1,0 +1,24 @@
+noinst_LIBRARIES += libanalysis.a
+libanalysis_a_SOURCES = \
+	src/analysis/analysis.c src/analysis/analysis.h \
+	src/analysis/builders.h \
+	src/analysis/calls.c src/analysis/calls.h \
+	src/analysis/callsites.c \
+	src/analysis/figures.h \
+	src/analysis/ledger.c src/analysis/ledger.h \
+	src/analysis/mpi.c \
+	src/analysis/notes.c src/analysis/notes.h \
+	src/analysis/order.c src/analysis/order.h \
+	src/analysis/place.c \
+	src/analysis/programs.c src/analysis/programs.h \
+	src/analysis/ranks.c \
+	src/analysis/remarks.c src/analysis/remarks.h \
+	src/analysis/runs.c \
+	src/analysis/spread.c src/analysis/spread.h \
+	src/analysis/stacks.c src/analysis/stacks.h \
+	src/analysis/summary.c \
+	src/analysis/survey.c \
+	src/analysis/threads.c \
+	src/analysis/top_down.c \
+	src/analysis/traffic.c \
+	src/analysis/tree.c src/analysis/tree.h

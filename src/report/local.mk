@@ -1,0 +1,20 @@
+# Link with libanalysis.a and $(JANSSON_LIBS).
+noinst_LIBRARIES += libreport.a
+libreport_a_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
+libreport_a_SOURCES = \
+	src/report/csv.c \
+	src/report/display.c src/report/display.h \
+	src/report/folded.c \
+	src/report/grid.c src/report/grid.h \
+	src/report/heading.c src/report/heading.h \
+	src/report/hint.c src/report/hint.h \
+	src/report/json.c \
+	src/report/names.c src/report/names.h \
+	src/report/numbers.c src/report/numbers.h \
+	src/report/report.c src/report/report.h \
+	src/report/screen.c \
+	src/report/selection.c src/report/selection.h \
+	src/report/text.c \
+	src/report/unicode.c src/report/unicode.h \
+	src/report/views.c src/report/views.h \
+	src/report/writers.h

@@ -1,0 +1,27 @@
+/* The functions that build the result tables, one file each, and what they build on. */
+#ifndef ADV_ANALYSIS_BUILDERS_H
+#define ADV_ANALYSIS_BUILDERS_H
+
+#include "analysis/analysis.h"
+#include "analysis/calls.h"
+#include "profile/results.h"
+
+/* stacks and calls are there if the builder's row in analysis.c asks for them. */
+struct adv_inputs {
+    struct adv_analysis *analysis; /* for other reports' tables */
+    const struct adv_run *run;
+    struct adv_programs programs;
+    struct adv_stacks *stacks;
+    struct adv_calls *calls;
+};
+
+/* Fills out, an empty table of the report's schema. */
+typedef int adv_builder(const struct adv_inputs *in, struct adv_table *out, struct adv_error *err);
+
+adv_builder adv_build_summary, adv_build_survey, adv_build_top_down, adv_build_mpi,
+    adv_build_callsites, adv_build_ranks, adv_build_threads, adv_build_traffic, adv_build_runs;
+
+/* Appends a row that begins as struct adv_place_result, with that part filled in. */
+void *adv_place_report(const struct adv_profile *profile, int64_t place, struct adv_table *out);
+
+#endif

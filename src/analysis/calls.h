@@ -1,0 +1,33 @@
+/* What one pass over a run's MPI calls yields. For ranks whose calls could not be counted, the
+ * samples in MPI stand in. */
+#ifndef ADV_ANALYSIS_CALLS_H
+#define ADV_ANALYSIS_CALLS_H
+
+#include "analysis/ledger.h"
+#include "analysis/stacks.h"
+
+/* Where a rank's MPI time comes from. */
+enum adv_basis {
+    ADV_BASIS_NONE, /* it shows no sign of MPI */
+    ADV_BASIS_COUNTED,
+    ADV_BASIS_SAMPLED,
+    ADV_BASIS_UNKNOWN, /* it has MPI, but neither counts nor samples of it */
+};
+
+struct adv_rank_mpi {
+    enum adv_basis basis;
+    double time_ns;
+    double setup_ns; /* a part of time_ns */
+};
+
+struct adv_calls {
+    struct adv_ledger functions;
+    struct adv_ledger sites;
+    struct adv_rank_mpi *ranks; /* for each row of ADV_RANKS */
+};
+
+struct adv_calls *adv_calls_new(const struct adv_run *run, const struct adv_programs *programs,
+                                struct adv_stacks *stacks, struct adv_error *err);
+void adv_calls_free(struct adv_calls *calls);
+
+#endif

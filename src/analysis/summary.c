@@ -1,0 +1,76 @@
+/* The summary report: the figures of the whole run. */
+#include "analysis/builders.h"
+#include "analysis/figures.h"
+#include "base/intern.h"
+
+struct totals {
+    struct adv_series cpu, compute, mpi, setup, peak_rss;
+    /* Over the ranks whose time can be split. */
+    double split_s;
+    double split_mpi_s;
+    double split_setup_s;
+};
+
+static void add_rank(struct totals *totals, const struct adv_rank_result *rank)
+{
+    double in_mpi_s = rank->elapsed_s - rank->compute_s;
+
+    adv_series_add(&totals->cpu, rank->cpu_s);
+    adv_series_add(&totals->compute, rank->compute_s);
+    adv_series_add(&totals->mpi, rank->mpi_s);
+    adv_series_add(&totals->setup, rank->mpi_setup_s);
+    adv_series_add(&totals->peak_rss,
+                   rank->peak_rss_bytes < 0 ? NAN : (double)rank->peak_rss_bytes);
+    if (isnan(in_mpi_s))
+        return;
+    totals->split_s += rank->elapsed_s;
+    totals->split_mpi_s += in_mpi_s;
+    totals->split_setup_s += rank->mpi_setup_s < in_mpi_s ? rank->mpi_setup_s : in_mpi_s;
+}
+
+/* The program's own: idle helper threads are credited to no node, and MPI has its own figures. */
+static double blocked_s(const struct adv_inputs *in, const struct adv_run_result *run)
+{
+    const struct adv_tree *tree = &in->stacks->tree;
+    double sum_ns = 0;
+
+    for (size_t i = 0; i < tree->count; i++)
+        sum_ns += tree->nodes[i].is_mpi ? 0 : tree->nodes[i].blocked_ns;
+    return tree->count ? sum_ns / (double)run->profiled_count / 1e9 : NAN;
+}
+
+static void put(struct adv_table *out, const char *metric, double value)
+{
+    adv_table_add(out, &(struct adv_metric_result){adv_intern(metric), value});
+}
+
+int adv_build_summary(const struct adv_inputs *in, struct adv_table *out, struct adv_error *err)
+{
+    const struct adv_table *ranks = adv_analysis_table(in->analysis, ADV_REPORT_RANKS, err);
+    const struct adv_table *runs = adv_analysis_table(in->analysis, ADV_REPORT_RUNS, err);
+    const struct adv_run_result *run;
+    struct totals totals = {0};
+
+    if (!ranks || !runs)
+        return -1;
+    run = adv_table_row(runs, 0);
+    for (size_t i = 0; i < ranks->count; i++)
+        add_rank(&totals, adv_table_row(ranks, i));
+    put(out, "elapsed_s", run->elapsed_s);
+    put(out, "cpu_s", adv_series_mean(&totals.cpu));
+    put(out, "blocked_s", blocked_s(in, run));
+    put(out, "compute_s", adv_series_mean(&totals.compute));
+    put(out, "mpi_s", adv_series_mean(&totals.mpi));
+    put(out, "mpi_setup_s", adv_series_mean(&totals.setup));
+    put(out, "compute_fraction", adv_figure_fraction(totals.compute.sum, totals.split_s));
+    put(out, "mpi_fraction", adv_figure_fraction(totals.split_mpi_s, totals.split_s));
+    put(out, "mpi_setup_fraction", adv_figure_fraction(totals.split_setup_s, totals.split_s));
+    put(out, "wait_fraction", NAN);
+    put(out, "vectorized_fraction", NAN);
+    put(out, "load_balance", NAN);
+    put(out, "communication_efficiency", NAN);
+    put(out, "parallel_efficiency", NAN);
+    put(out, "peak_rss_bytes", adv_series_max(&totals.peak_rss));
+    put(out, "overhead_fraction", adv_figure_fraction(run->overhead_s, run->elapsed_s));
+    return 0;
+}

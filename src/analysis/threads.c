@@ -1,0 +1,25 @@
+/* The threads report: a row for each thread of a profiled rank. */
+#include "analysis/builders.h"
+#include "analysis/figures.h"
+
+int adv_build_threads(const struct adv_inputs *in, struct adv_table *out, struct adv_error *err)
+{
+    const struct adv_table *threads = &in->run->profile.tables[ADV_THREADS];
+
+    (void)err;
+    for (size_t i = 0; i < threads->count; i++) {
+        const struct adv_thread_row *thread = adv_table_row(threads, i);
+        struct adv_thread_result row = {
+            .rank = thread->rank,
+            .thread = thread->thread,
+            .name = thread->name,
+            .cpu_s = adv_figure_seconds(thread->cpu_ns),
+            .blocked_s = adv_figure_seconds(thread->blocked_ns),
+            .process = thread->process,
+            .tid = thread->tid,
+        };
+        if (adv_run_find_rank(in->run, thread->rank) >= 0)
+            adv_table_add(out, &row);
+    }
+    return 0;
+}

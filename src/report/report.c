@@ -1,0 +1,85 @@
+#include "report/report.h"
+
+#include <string.h>
+
+#include "report/writers.h"
+
+static bool picks_rows(const struct adv_report_request *request)
+{
+    return request->sort_column || request->filter_count > 0 || request->limit >= 0;
+}
+
+static int check_folded(const struct adv_report_request *request, struct adv_error *err)
+{
+    if (request->report != ADV_REPORT_TOP_DOWN && request->report != ADV_REPORT_SURVEY &&
+        request->report != ADV_REPORT_SUMMARY)
+        return adv_error_set(err, "the %s report has no stacks to fold; use --report top-down",
+                             adv_report_schema(request->report)->name);
+    if (picks_rows(request))
+        return adv_error_set(err, "folded stacks cannot be sorted, filtered or limited");
+    return 0;
+}
+
+int adv_report_check(const struct adv_report_request *request, struct adv_error *err)
+{
+    if (request->format == ADV_FORMAT_FOLDED)
+        return check_folded(request, err);
+    if (request->csv_delimiter && strchr("\"\r\n", request->csv_delimiter))
+        return adv_error_set(err, "a quote or a line end cannot be the CSV delimiter");
+    return adv_selection_check(request, err);
+}
+
+static const struct adv_run_result *find_run(const struct adv_results *results,
+                                             struct adv_error *err)
+{
+    const struct adv_table *runs = results->table(results->source, ADV_REPORT_RUNS, err);
+
+    if (runs && runs->count == 0)
+        adv_error_set(err, "the run's description is missing");
+    return runs && runs->count > 0 ? adv_table_row(runs, 0) : NULL;
+}
+
+static void write_table(FILE *out, const struct adv_report_request *request,
+                        const struct adv_table *table, const struct adv_run_result *run)
+{
+    struct adv_selection rows = adv_selection_make(table, request);
+
+    if (request->format == ADV_FORMAT_CSV)
+        adv_write_csv(out, &rows, request->csv_delimiter);
+    else if (request->format == ADV_FORMAT_JSON)
+        adv_write_json(out, &rows, run);
+    else
+        adv_write_text(out, &rows, run, request);
+    adv_selection_free(&rows);
+}
+
+int adv_report_write(FILE *out, const struct adv_report_request *request,
+                     const struct adv_results *results, struct adv_error *err)
+{
+    bool folded = request->format == ADV_FORMAT_FOLDED;
+    const struct adv_run_result *run;
+    const struct adv_table *table;
+
+    if (adv_report_check(request, err) < 0)
+        return -1;
+    /* A project can list its runs even if it has none, or the chosen one cannot be read. */
+    if (request->report == ADV_REPORT_RUNS && results->all_runs) {
+        write_table(out, request, results->all_runs,
+                    results->table && results->source ? find_run(results, NULL) : NULL);
+        return 0;
+    }
+    run = find_run(results, err);
+    if (!run)
+        return -1;
+    if (request->report == ADV_REPORT_SUMMARY && request->format == ADV_FORMAT_TEXT &&
+        !picks_rows(request) && !request->show_all_columns)
+        return adv_write_screen(out, results, run, err);
+    table = results->table(results->source, folded ? ADV_REPORT_TOP_DOWN : request->report, err);
+    if (!table)
+        return -1;
+    if (folded)
+        adv_write_folded(out, table);
+    else
+        write_table(out, request, table, run);
+    return 0;
+}

@@ -1,0 +1,301 @@
+#include "report/views.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "base/intern.h"
+#include "base/memory.h"
+#include "report/heading.h"
+#include "report/names.h"
+#include "report/numbers.h"
+
+#define NAME_ROOM 40
+#define SOURCE_ROOM 28
+#define LABEL_ROOM 64
+#define DEEPEST_INDENT 24
+
+/* A report with no entry shows all its columns. */
+static const char *const usual_columns[ADV_REPORT_COUNT] = {
+    [ADV_REPORT_SURVEY] = "id program kind <place> <place-source> self_s self_fraction self_min_s "
+                          "self_max_s self_max_rank total_s blocked_s vectorized isa",
+    [ADV_REPORT_TOP_DOWN] = "total_s total_fraction self_s blocked_s id program <tree>",
+    [ADV_REPORT_MPI] = "program call calls time_s time_min_s time_max_s time_max_rank wait_s "
+                       "bytes_sent bytes_received",
+    [ADV_REPORT_CALLSITES] = "program call <caller> <call-source> calls time_s time_min_s "
+                             "time_max_s time_max_rank wait_s bytes_sent bytes_received",
+    [ADV_REPORT_RANKS] = "rank program host cpus elapsed_s cpu_s compute_s mpi_s wait_s "
+                         "peak_rss_bytes ending",
+    [ADV_REPORT_THREADS] = "rank process thread name cpu_s blocked_s",
+    [ADV_REPORT_RUNS] = "id <started> analysis <job> <ranks> elapsed_s status ending command",
+};
+
+/* Columns that compare ranks, and so say nothing about one alone, with their short headers. */
+static const struct {
+    const char *name;
+    const char *header;
+} spread_columns[] = {
+    {"self_min_s", "min s"}, {"self_max_s", "max s"}, {"self_max_rank", "max rank"},
+    {"time_min_s", "min s"}, {"time_max_s", "max s"}, {"time_max_rank", "max rank"},
+};
+
+static const char *place_name(const void *row)
+{
+    return adv_name_place(row, NAME_ROOM);
+}
+
+static const char *place_source(const void *row)
+{
+    const struct adv_place_result *place = row;
+
+    return adv_display_fit(adv_name_source(place->file, place->line, place->module, ADV_NULL),
+                           SOURCE_ROOM);
+}
+
+static const char *node_label(const void *row)
+{
+    return adv_name_label(row, LABEL_ROOM);
+}
+
+static const char *indented_label(const void *row)
+{
+    int64_t depth = ((const struct adv_node_result *)row)->depth;
+
+    if (depth > DEEPEST_INDENT)
+        return adv_intern_format("%*s[%" PRId64 "] %s", 2 * DEEPEST_INDENT, "", depth,
+                                 node_label(row));
+    return adv_intern_format("%*s%s", depth > 0 ? 2 * (int)depth : 0, "", node_label(row));
+}
+
+static const char *caller_name(const void *row)
+{
+    return adv_name_function(((const struct adv_callsite_result *)row)->function, NAME_ROOM);
+}
+
+static const char *call_source(const void *row)
+{
+    const struct adv_callsite_result *site = row;
+
+    return adv_display_fit(adv_name_source(site->file, site->line, site->module, site->address),
+                           SOURCE_ROOM);
+}
+
+static const char *run_start(const void *row)
+{
+    double start_s = ((const struct adv_run_result *)row)->start_unix_s;
+    struct tm local;
+    char text[32];
+    time_t start;
+
+    if (!(start_s >= 0 && start_s < 1e11))
+        return NULL;
+    start = (time_t)start_s;
+    if (!localtime_r(&start, &local) || !strftime(text, sizeof text, "%Y-%m-%d %H:%M", &local))
+        return NULL;
+    return adv_intern(text);
+}
+
+static const char *run_job(const void *row)
+{
+    return adv_heading_job(row);
+}
+
+static const char *run_ranks(const void *row)
+{
+    const struct adv_run_result *run = row;
+
+    if (run->world_size < 0)
+        return NULL;
+    return adv_intern_format("%" PRId64 " of %" PRId64, run->profiled_count, run->world_size);
+}
+
+/* Columns made of several. compose returns NULL for null. */
+static const struct {
+    const char *name;
+    const char *header;
+    const char *(*compose)(const void *row);
+} composed_columns[] = {
+    {"<place>", "function", place_name},
+    {"<place-source>", "source", place_source},
+    {"<tree>", "calls and loops", indented_label},
+    {"<caller>", "function", caller_name},
+    {"<call-source>", "source", call_source},
+    {"<started>", "started", run_start},
+    {"<job>", "job", run_job},
+    {"<ranks>", "ranks", run_ranks},
+};
+
+static bool named(const struct adv_column *column, const char *suffix)
+{
+    size_t size = strlen(column->name);
+
+    return size >= strlen(suffix) && strcmp(column->name + size - strlen(suffix), suffix) == 0;
+}
+
+/* "self_s" is "self s". Units that each cell carries are left off. */
+static const char *header_of(const struct adv_column *column)
+{
+    char *header = adv_strdup(column->name);
+    const char *result;
+
+    if (named(column, "_fraction"))
+        memcpy(header + strlen(header) - strlen("fraction"), "%", sizeof "%");
+    else if (named(column, "_bytes"))
+        header[strlen(header) - strlen("_bytes")] = '\0';
+    for (char *at = header; (at = strchr(at, '_'));)
+        *at = ' ';
+    result = adv_intern(header);
+    free(header);
+    return result;
+}
+
+static struct adv_view_column plain_column(const struct adv_selection *rows, int index)
+{
+    const struct adv_column *column = &rows->table->schema->columns[index];
+    double longest_s = 0;
+
+    for (size_t i = 0; i < rows->count; i++) {
+        const union adv_cell *row = adv_selection_row(rows, i);
+        for (size_t c = 0; c < rows->table->schema->width; c++) {
+            const struct adv_column *other = &rows->table->schema->columns[c];
+            if (other->type == ADV_TYPE_REAL && named(other, "_s") && !named(other, "_unix_s") &&
+                row[c].real > longest_s)
+                longest_s = row[c].real;
+        }
+    }
+    return (struct adv_view_column){
+        .header = header_of(column),
+        .right = column->type != ADV_TYPE_TEXT,
+        .column = column,
+        .index = index,
+        .decimals = adv_number_decimals(longest_s),
+        .room = ADV_ANY_WIDTH,
+    };
+}
+
+static bool has_values(const struct adv_view_column *column, const struct adv_selection *rows)
+{
+    for (size_t i = 0; i < rows->count; i++) {
+        const union adv_cell *row = adv_selection_row(rows, i);
+        if (column->compose ? column->compose(row) != NULL
+                            : !adv_number_is_missing(row[column->index], column->column->type))
+            return true;
+    }
+    return false;
+}
+
+/* False if the column has nothing to say about this run. */
+static bool usual_column(struct adv_view_column *column, const char *name,
+                         const struct adv_selection *rows, const struct adv_run_result *run)
+{
+    for (size_t i = 0; i < ADV_LENGTH(composed_columns); i++) {
+        if (strcmp(name, composed_columns[i].name) == 0) {
+            *column = (struct adv_view_column){.header = composed_columns[i].header,
+                                               .compose = composed_columns[i].compose};
+            return true;
+        }
+    }
+    *column = plain_column(rows, adv_schema_find(rows->table->schema, name));
+    column->room = NAME_ROOM;
+    for (size_t i = 0; i < ADV_LENGTH(spread_columns); i++) {
+        if (strcmp(name, spread_columns[i].name) == 0) {
+            column->header = spread_columns[i].header;
+            return run && run->profiled_count > 1;
+        }
+    }
+    if (strcmp(name, "program") == 0 || strcmp(name, "process") == 0)
+        return adv_column_varies(rows->table, name);
+    return true;
+}
+
+static size_t choose_usual(struct adv_view_column *columns, const struct adv_selection *rows,
+                           const struct adv_report_request *request,
+                           const struct adv_run_result *run)
+{
+    char *names = adv_strdup(usual_columns[request->report]);
+    int sorted = -1;
+    char *rest = NULL;
+    size_t count = 0;
+
+    if (request->sort_column)
+        sorted = adv_schema_find(rows->table->schema, request->sort_column);
+    for (char *name = strtok_r(names, " ", &rest); name; name = strtok_r(NULL, " ", &rest)) {
+        struct adv_view_column *column = &columns[count];
+
+        if (!usual_column(column, name, rows, run) || !has_values(column, rows))
+            continue;
+        if (column->compose == indented_label && request->sort_column)
+            column->compose = node_label;
+        if (column->column && column->index == sorted)
+            sorted = -1;
+        count++;
+    }
+    /* An order means little without the figures that give it. */
+    if (sorted >= 0 && rows->table->schema->columns[sorted].type != ADV_TYPE_TEXT)
+        columns[count++] = plain_column(rows, sorted);
+    free(names);
+    return count;
+}
+
+struct adv_view_column *adv_view_columns(const struct adv_selection *rows,
+                                         const struct adv_report_request *request,
+                                         const struct adv_run_result *run, size_t *count)
+{
+    size_t width = rows->table->schema->width;
+    struct adv_view_column *columns =
+        adv_alloc(width + ADV_LENGTH(composed_columns), sizeof *columns);
+
+    *count = 0;
+    if (usual_columns[request->report] && !request->show_all_columns) {
+        *count = choose_usual(columns, rows, request, run);
+        return columns;
+    }
+    for (size_t c = 0; c < width; c++) {
+        columns[*count] = plain_column(rows, (int)c);
+        *count += request->show_all_columns || has_values(&columns[*count], rows);
+    }
+    return columns;
+}
+
+static struct adv_number real_cell(const struct adv_view_column *view, union adv_cell cell)
+{
+    if (named(view->column, "_fraction"))
+        return adv_number_rounded(cell.real * 100, 1);
+    if (named(view->column, "_s") && !named(view->column, "_unix_s"))
+        return adv_number_rounded(cell.real, view->decimals);
+    return adv_number_exact(cell, ADV_TYPE_REAL);
+}
+
+static const char *integer_cell(const struct adv_column *column, union adv_cell cell)
+{
+    if (column->type == ADV_TYPE_BOOL)
+        return cell.integer ? "yes" : "no";
+    if (strstr(column->name, "bytes"))
+        return adv_intern(adv_number_bytes((double)cell.integer).text);
+    if (named(column, "address") || named(column, "offset"))
+        return adv_intern_format("0x%" PRIx64, cell.integer);
+    if (column->type == ADV_TYPE_INT && !named(column, "id"))
+        return adv_intern(adv_number_count(cell.integer).text);
+    return adv_intern_format("%" PRId64, cell.integer);
+}
+
+const char *adv_view_cell(const struct adv_view_column *column, const union adv_cell *row)
+{
+    union adv_cell cell = row[column->index];
+
+    if (column->compose) {
+        const char *text = column->compose(row);
+        return text ? text : "-";
+    }
+    if (adv_number_is_missing(cell, column->column->type))
+        return "-";
+    if (column->column->type == ADV_TYPE_REAL)
+        return adv_intern(real_cell(column, cell).text);
+    if (column->column->type != ADV_TYPE_TEXT)
+        return integer_cell(column->column, cell);
+    if (column->room < ADV_ANY_WIDTH && named(column->column, "program"))
+        cell.text = adv_name_base(cell.text);
+    return adv_display_fit(cell.text, column->room);
+}
