@@ -23,7 +23,8 @@ struct adv_draft {
     char *target; /* the same, past symbolic links */
     char *copy;
     struct adv_lock *lock;
-    int fd; /* of the copy, or -1 */
+    int fd;        /* of the copy, or -1 */
+    bool replaces; /* there was a project to copy */
     struct adv_store *store;
 };
 
@@ -141,14 +142,15 @@ static hid_t create_copy(const struct adv_draft *draft, struct adv_error *err)
     return file;
 }
 
-static int make_copy(struct adv_draft *draft, bool exists, struct adv_error *err)
+static int make_copy(struct adv_draft *draft, struct adv_error *err)
 {
     hid_t file;
 
-    draft->fd = open(draft->copy, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0600 : 0666);
+    draft->fd =
+        open(draft->copy, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, draft->replaces ? 0600 : 0666);
     if (draft->fd < 0)
         return system_error(err);
-    file = exists ? open_copy(draft, err) : create_copy(draft, err);
+    file = draft->replaces ? open_copy(draft, err) : create_copy(draft, err);
     draft->store = adv_store_wrap(file, draft->name, true);
     if (!draft->store)
         return -1;
@@ -160,19 +162,17 @@ static int make_copy(struct adv_draft *draft, bool exists, struct adv_error *err
 
 struct adv_store *adv_draft_store(struct adv_draft *draft, struct adv_error *err)
 {
-    bool exists;
-
     if (draft->store)
         return draft->store;
     adv_container_own_library();
-    exists = access(draft->target, F_OK) == 0 || errno != ENOENT;
-    if (exists) {
+    draft->replaces = access(draft->target, F_OK) == 0 || errno != ENOENT;
+    if (draft->replaces) {
         struct adv_store *old = adv_store_open(draft->name, err);
         if (!old)
             return NULL;
         adv_store_close(old);
     }
-    if (make_copy(draft, exists, err) < 0)
+    if (make_copy(draft, err) < 0)
         write_failed(draft, err);
     return draft->store;
 }
@@ -255,6 +255,14 @@ static void sync_parent(const char *path)
     free(parent);
 }
 
+/* NFS may remember that there was no project, so a first one must not replace another. */
+static int put_in_place(const struct adv_draft *draft)
+{
+    if (!draft->replaces && link(draft->copy, draft->target) == 0)
+        return 0;
+    return !draft->replaces && errno == EEXIST ? -1 : rename(draft->copy, draft->target);
+}
+
 int adv_draft_publish(struct adv_draft *draft, struct adv_error *err)
 {
     if (!draft->store)
@@ -262,7 +270,7 @@ int adv_draft_publish(struct adv_draft *draft, struct adv_error *err)
     if (finish_file(draft->store, err) < 0 || check_copy(draft, err) < 0)
         return write_failed(draft, err);
     keep_permissions(draft);
-    if ((fsync(draft->fd) < 0 && errno != EINVAL) || rename(draft->copy, draft->target) < 0) {
+    if ((fsync(draft->fd) < 0 && errno != EINVAL) || put_in_place(draft) < 0) {
         system_error(err);
         return write_failed(draft, err);
     }

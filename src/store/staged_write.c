@@ -26,6 +26,7 @@ enum {
     /* What MPI-IO and HDF5 need for themselves; neither fails cleanly without. */
     SPARE_BYTES = 64 << 20,
     SPARE_DESCRIPTORS = 8,
+    MAX_MPI_IO_PATH = 160,
 };
 
 struct staging {
@@ -34,6 +35,8 @@ struct staging {
     const struct adv_part *parts;
     size_t part_count;
     char temporary[PATH_MAX];
+    int directory; /* of the temporary file, once it has an alias; else -1 */
+    char alias[MAX_MPI_IO_PATH];
     struct adv_packing packings[TABLES];
     uint64_t own_rows[TABLES];
     uint64_t first_row[TABLES];
@@ -150,7 +153,7 @@ static int prepare(struct staging *staging, const char *path)
         return adv_error_set(&staging->err, "a broadcast failed");
     if (snprintf(staging->temporary, sizeof staging->temporary, "%s%s%016" PRIx64, path,
                  ADV_STAGED_TEMPORARY, token) >= (int)sizeof staging->temporary)
-        return adv_error_set(&staging->err, "the path is too long");
+        return adv_error_set(&staging->err, "the staged file's path is too long");
     if (!staging->parts)
         return adv_error_set(&staging->err, "a process does not have its tables");
     if (adv_space_check_limit(file_size_bound(staging)) < 0)
@@ -161,7 +164,7 @@ static int prepare(struct staging *staging, const char *path)
 static int reserve(struct staging *staging, int fd)
 {
     if (adv_space_reserve(fd, 0, file_size_bound(staging)) < 0)
-        return adv_error_errno(&staging->err, "cannot reserve the space");
+        return adv_error_errno(&staging->err, "cannot reserve space for the staged file");
     return 0;
 }
 
@@ -193,7 +196,7 @@ static int lay_out(struct staging *staging)
     int rc;
 
     if (fd < 0)
-        return adv_error_errno(&staging->err, "cannot make a file there");
+        return adv_error_errno(&staging->err, "cannot make the staged file");
     access = adv_container_access();
     if (reserve(staging, fd) == 0)
         file = adv_container_create(staging->temporary, access, ADV_STAGED_FORMAT, &staging->err);
@@ -203,7 +206,7 @@ static int lay_out(struct staging *staging)
     adv_container_release(access);
     /* NFS tells of a full disk only now. */
     if (close(fd) < 0 && rc == 0)
-        rc = adv_error_errno(&staging->err, "cannot reserve the space");
+        rc = adv_error_errno(&staging->err, "cannot reserve space for the staged file");
     return rc;
 }
 
@@ -221,6 +224,28 @@ static int check_access(struct staging *staging)
         rc = adv_error_errno(&staging->err, "MPI-IO needs file locks");
     close(fd);
     return rc;
+}
+
+/* OMPIO copies the path, and more, into buffers of 256 bytes, and ROMIO takes what is before a
+ * colon for the kind of file system. Such paths go through a descriptor of their directory. */
+static int name_for_mpi_io(struct staging *staging)
+{
+    const char *slash = strrchr(staging->temporary, '/');
+    const char *name = slash ? slash + 1 : staging->temporary;
+    size_t length = strlen(staging->temporary);
+    char parent[PATH_MAX];
+
+    if (length < sizeof staging->alias && !strchr(staging->temporary, ':')) {
+        memcpy(staging->alias, staging->temporary, length + 1);
+        return 0;
+    }
+    snprintf(parent, sizeof parent, "%.*s.", (int)(name - staging->temporary), staging->temporary);
+    staging->directory = open(parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (snprintf(staging->alias, sizeof staging->alias, "/proc/self/fd/%d/%s", staging->directory,
+                 name) >= (int)sizeof staging->alias ||
+        strchr(name, ':') || access(staging->alias, F_OK) < 0)
+        return adv_error_set(&staging->err, "MPI-IO cannot take the staged file's name");
+    return 0;
 }
 
 static int write_table(struct staging *staging, hid_t file, int t)
@@ -253,7 +278,7 @@ static int write_tables(struct staging *staging)
         rc = adv_container_error(&staging->err, "cannot set up MPI-IO");
     rc = vote(staging, rc);
     if (rc == 0) {
-        file = H5Fopen(staging->temporary, H5F_ACC_RDWR, access);
+        file = H5Fopen(staging->alias, H5F_ACC_RDWR, access);
         rc = vote(staging, file < 0 ? adv_container_error(&staging->err, "MPI-IO failed") : 0);
     }
     adv_container_release(access);
@@ -293,11 +318,12 @@ static int stage(struct staging *staging, const char *path)
     if (vote(staging, prepare(staging, path)) < 0)
         return -1;
     if (vote(staging, staging->rank == 0 ? lay_out(staging) : 0) < 0 ||
-        vote(staging, check_access(staging)) < 0 || write_tables_without_aborting(staging) < 0)
+        vote(staging, check_access(staging) < 0 ? -1 : name_for_mpi_io(staging)) < 0 ||
+        write_tables_without_aborting(staging) < 0)
         rc = -1;
     if (staging->rank == 0) {
         if (rc == 0 && rename(staging->temporary, path) < 0)
-            rc = adv_error_errno(&staging->err, "cannot rename it");
+            rc = adv_error_errno(&staging->err, "cannot rename the staged file");
         adv_staged_remove_temporaries(path);
     }
     return vote(staging, rc);
@@ -310,6 +336,9 @@ static int check_library(struct staging *staging)
     unsigned major = 0, minor = 0, release = 0;
     Dl_info serial, parallel;
 
+    /* Even starting the library needs memory, and it prints at exit if that failed. */
+    if (check_spare_resources(staging) < 0)
+        return -1;
     if (dladdr((const void *)H5Fopen, &serial) &&
         dladdr((const void *)H5Pset_fapl_mpio, &parallel) && serial.dli_fbase == parallel.dli_fbase)
         H5get_libversion(&major, &minor, &release);
@@ -322,7 +351,8 @@ static int check_library(struct staging *staging)
 int adv_staged_write(MPI_Comm comm, const char *path, const struct adv_part *parts, size_t count,
                      struct adv_error *err)
 {
-    struct staging staging = {.comm = comm, .parts = parts, .part_count = parts ? count : 0};
+    struct staging staging = {
+        .comm = comm, .directory = -1, .parts = parts, .part_count = parts ? count : 0};
     int rc;
 
     MPI_Comm_rank(comm, &staging.rank);
@@ -338,5 +368,7 @@ int adv_staged_write(MPI_Comm comm, const char *path, const struct adv_part *par
     }
     for (int t = 0; t < TABLES; t++)
         free(staging.packed[t]);
-    return rc < 0 ? adv_error_set(err, "cannot write %s: %s", path, staging.err.text) : 0;
+    if (staging.directory >= 0)
+        close(staging.directory);
+    return rc < 0 ? adv_error_set(err, "%s", staging.err.text) : 0;
 }
