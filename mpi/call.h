@@ -68,11 +68,17 @@ static inline bool adv_poll_skips_clock(struct adv_call *call)
     uint64_t random = call->thread->random * UINT64_C(6364136223846793005) + 1;
 
     call->thread->random = random;
-    return (random >> 48 & call->place->poll_mask) != 0;
+    if ((random >> 48 & call->place->polling.mask) == 0)
+        return false;
+    call->place->polling.skipped++;
+    return true;
 }
 
 /* After a timed poll: sets untimed_ticks, and the chance that the site's next poll is timed. */
 void adv_poll_weigh(struct adv_call *call);
+
+/* After a poll that found what it was looking for. */
+void adv_poll_end_spin(struct adv_call *call);
 
 static inline void adv_call_add_time(const struct adv_call *call,
                                      struct adv_shared_counter *counter)

@@ -36,7 +36,8 @@ static inline void adv_watch_begin(struct adv_watch *watch, int count, const MPI
         watch->few_handles[i] = ((const volatile MPI_Request *)requests)[i];
 }
 
-/* The program's statuses, or else ours. */
+/* The program's statuses, or else ours. This shows in one case: Open MPI 4's MPI_Waitall, given
+ * statuses, reports a persistent request that had already failed in its status alone. */
 static inline MPI_Status *adv_watch_statuses(struct adv_watch *watch, MPI_Status *statuses)
 {
     if (statuses != MPI_STATUSES_IGNORE || watch->count == 0)

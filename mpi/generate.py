@@ -194,6 +194,9 @@ def wrapper(number: int, call: Call) -> List[str]:
         timed = block("if (adv_poll_skips_clock(&call))", [f"rc = {forward};"]) + block(
             "else", timed + ["adv_poll_weigh(&call);"]
         )
+        after += block(
+            f"if (rc == MPI_SUCCESS && {call.clauses['when']})", ["adv_poll_end_spin(&call);"]
+        )
     body = [
         f"__typeof__({call.name}) *next = (__typeof__(next))adv_links[{number}].next;",
         "struct adv_call call;",

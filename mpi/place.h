@@ -6,16 +6,31 @@
 
 enum { ADV_SIZE_CLASSES = 65 };
 
+struct adv_cpu_check {
+    uint64_t ticks;
+    uint64_t wall_ns;
+    uint64_t cpu_ns;
+};
+
+/* The state of poll.c for one place. */
+struct adv_polling {
+    uint32_t mask;    /* the next poll is timed with a chance of one in mask + 1 */
+    uint32_t skipped; /* untimed polls since the last timed one */
+    uint64_t score;   /* the evidence that the program is spinning here */
+    uint64_t last_ticks;
+    uint64_t usual_ticks;
+    uint64_t allowance_ticks; /* have passed, and not yet paid for timing a poll */
+    uint64_t unclaimed_ticks; /* have passed among untimed polls, and are in no estimate */
+    struct adv_cpu_check check;
+};
+
 /* One call site, as one thread counts it. Places are never freed. */
 struct adv_place {
     uint32_t site;
-    uint32_t poll_mask; /* a poll is timed with a chance of one in poll_mask + 1 */
+    struct adv_polling polling;
     struct adv_shared_counter *counters[ADV_SIZE_CLASSES];
     uint64_t key;
     struct adv_thread *thread;
-    uint64_t poll_allowance; /* ticks that have passed and not yet paid for timing a poll */
-    uint64_t poll_unclaimed; /* ticks that have passed and are in no estimate */
-    uint64_t last_poll_ticks;
 };
 
 enum { ADV_PLACE_ADDRESS_BITS = 52 };

@@ -1,14 +1,25 @@
-/* Which polls are timed. Reading the clock twice costs about as much as an idle poll, so a site
- * earns the right to it as time passes: one that polls rarely or slowly has every call timed, and
- * a tight loop one in POLL_PERIOD. The chance is fixed before the call, and a timed call counts
- * for its inverse, which makes the sum unbiased. */
+/* Which polls are timed, and what the others are taken to have cost.
+ *
+ * Reading the clock twice costs about as much as an idle poll, so a site earns the right to it as
+ * time passes: one that polls rarely or slowly has every call timed, and a tight loop one in
+ * POLL_PERIOD. The chance is fixed before the call, and a timed call counts for its inverse, which
+ * makes the sum unbiased.
+ *
+ * It is also noisy, since one poll that loses its CPU outweighs a million others. So where the gap
+ * between two timed polls has no room for anything but polls, the program is spinning, and the gap
+ * itself is counted. */
 #include "mpi/call.h"
 
 enum {
     POLL_PERIOD = 32,
-    TIMING_PRICE_TICKS = 4096, /* about a hundred times what timing costs */
-    MOST_ALLOWANCE_TICKS = 4096 * TIMING_PRICE_TICKS,
-    CALIBRATIONS = 256,
+    TIMING_PRICE_TICKS = 16384, /* over a hundred times what timing costs */
+    MOST_ALLOWANCE_TICKS = 1024 * TIMING_PRICE_TICKS,
+    SLOW_POLL_TICKS = 768,
+    LOOP_TICKS = 48,          /* for a turn of an empty loop through the wrapper */
+    WEIGHING_TICKS = 256,     /* for our own work after a timed poll */
+    INTERRUPT_TICKS = 32768,  /* a spin that pauses for less was not left */
+    SPINNING_SCORE = 16,      /* gaps that fit add one, and others take two */
+    CPU_CHECK_TICKS = 262144, /* between two system calls for the thread's CPU time */
 };
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -16,45 +27,102 @@ static uint64_t least(uint64_t a, uint64_t b)
     return a < b ? a : b;
 }
 
-/* What a timed call measures beyond its own time, and an untimed one does not spend. */
-static uint64_t clock_cost_ticks(void)
+static uint64_t excess(uint64_t a, uint64_t b)
 {
-    static _Atomic uint64_t known = UINT64_MAX;
-    uint64_t cost = known;
-
-    if (cost != UINT64_MAX)
-        return cost;
-    for (int i = 0; i < CALIBRATIONS; i++) {
-        uint64_t start = adv_ticks();
-
-        cost = least(cost, adv_ticks() - start);
-    }
-    known = cost;
-    return cost;
+    return a - least(a, b);
 }
 
-/* One poll that lost its CPU must not be multiplied into more time than there has been. */
-static uint64_t estimate_untimed(struct adv_place *place, uint64_t ticks, uint64_t gap)
+/* How many ticks the thread has been off the CPU since this was last called. */
+static uint64_t check_cpu(struct adv_polling *polling)
 {
-    uint64_t estimate = place->poll_mask * (ticks - least(ticks, clock_cost_ticks()));
+    struct adv_cpu_check last = polling->check;
+    struct adv_cpu_check now = {adv_ticks(), adv_monotonic_ns(), adv_thread_cpu_ns()};
+    uint64_t wall_ns = now.wall_ns - last.wall_ns;
+    double share = (double)excess(wall_ns, now.cpu_ns - last.cpu_ns) / (double)(wall_ns + 1);
 
-    place->poll_unclaimed += gap;
-    estimate = least(estimate, place->poll_unclaimed);
-    place->poll_unclaimed -= estimate;
+    polling->check = now;
+    return (uint64_t)(share * (double)excess(now.ticks, last.ticks));
+}
+
+/* The part of a gap, too long for its polls, that belongs to the spin around it. */
+static uint64_t interruption(struct adv_polling *polling, uint64_t gap)
+{
+    uint64_t lost = gap < INTERRUPT_TICKS ? gap : least(gap, check_cpu(polling));
+
+    /* If the thread ran for most of a long gap, it had left the loop to do some work. */
+    polling->score = lost < gap / 2 ? 0 : polling->score - 2;
+    return lost;
+}
+
+static bool is_spinning(const struct adv_polling *polling)
+{
+    return polling->score >= SPINNING_SCORE;
+}
+
+static uint64_t estimate_untimed(struct adv_polling *polling, const struct adv_call *call,
+                                 uint64_t gap)
+{
+    uint64_t turn = polling->usual_ticks + least(polling->usual_ticks / 4, 128) + LOOP_TICKS;
+    uint64_t estimate;
+
+    if (gap <= polling->skipped * turn + WEIGHING_TICKS) {
+        polling->score = least(polling->score + 1, 2 * SPINNING_SCORE);
+        if (is_spinning(polling) && adv_ticks() - polling->check.ticks > CPU_CHECK_TICKS)
+            check_cpu(polling);
+        return gap;
+    }
+    if (is_spinning(polling))
+        return interruption(polling, gap);
+    polling->score = excess(polling->score, 2);
+    /* A poll that lost its CPU must not be multiplied into more time than there has been. */
+    polling->unclaimed_ticks = polling->mask ? polling->unclaimed_ticks + gap : 0;
+    estimate = least(polling->mask * call->ticks, polling->unclaimed_ticks);
+    polling->unclaimed_ticks -= estimate;
     return estimate;
+}
+
+/* A running mean that an outlier moves little. */
+static void learn_usual(struct adv_polling *polling, uint64_t ticks)
+{
+    uint64_t usual = polling->usual_ticks;
+
+    polling->usual_ticks = (7 * usual + least(ticks, 4 * usual + LOOP_TICKS) + 4) / 8;
 }
 
 void adv_poll_weigh(struct adv_call *call)
 {
-    struct adv_place *place = call->place;
-    uint64_t gap = call->start_ticks - least(call->start_ticks, place->last_poll_ticks);
+    struct adv_polling *polling = &call->place->polling;
+    uint64_t gap = excess(call->start_ticks, polling->last_ticks);
     uint64_t allowance = MOST_ALLOWANCE_TICKS;
 
-    if (place->last_poll_ticks) {
-        call->untimed_ticks = estimate_untimed(place, call->ticks, gap);
-        allowance = least(allowance, place->poll_allowance + gap + call->ticks);
+    learn_usual(polling, call->ticks);
+    if (polling->last_ticks) {
+        call->untimed_ticks = estimate_untimed(polling, call, gap);
+        allowance = least(allowance, polling->allowance_ticks + gap + call->ticks);
     }
-    place->last_poll_ticks = call->start_ticks + call->ticks;
-    place->poll_mask = allowance >= TIMING_PRICE_TICKS ? 0 : POLL_PERIOD - 1;
-    place->poll_allowance = allowance - least(allowance, TIMING_PRICE_TICKS);
+    polling->last_ticks = call->start_ticks + call->ticks;
+    polling->skipped = 0;
+    polling->allowance_ticks = excess(allowance, TIMING_PRICE_TICKS);
+    if (allowance >= TIMING_PRICE_TICKS || polling->usual_ticks >= SLOW_POLL_TICKS)
+        polling->mask = 0;
+    else
+        polling->mask = POLL_PERIOD - 1;
+}
+
+void adv_poll_end_spin(struct adv_call *call)
+{
+    struct adv_polling *polling = &call->place->polling;
+
+    /* The poll that finds something may be long: it can hold the whole transfer. */
+    if (is_spinning(polling) && !call->timed) {
+        struct adv_shared_counter *counter = adv_place_counter(call->place, call->size);
+        uint64_t now = adv_ticks();
+
+        if (counter)
+            counter->ticks += excess(now, polling->last_ticks);
+        polling->last_ticks = now;
+        polling->skipped = 0;
+        polling->mask = 0;
+    }
+    polling->score = 0;
 }

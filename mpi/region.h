@@ -21,6 +21,7 @@ int32_t adv_region_take(_Atomic uint32_t *count, uint32_t length);
 __attribute__((format(printf, 1, 2))) void adv_region_note(const char *format, ...);
 
 uint64_t adv_monotonic_ns(void);
+uint64_t adv_thread_cpu_ns(void);
 
 static inline uint64_t adv_ticks(void)
 {
