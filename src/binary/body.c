@@ -79,6 +79,19 @@ static bool jumps_into(const struct adv_instruction *at, const struct adv_functi
            at->target != function->start;
 }
 
+/* One unwind entry covers the whole PLT, which makes it look like a huge part without a name. */
+static bool is_plt(const struct adv_elf *elf, const struct adv_function *part)
+{
+    static const char *const names[] = {".plt", ".plt.sec", ".plt.got"};
+    uint64_t address;
+    uint64_t size;
+
+    for (size_t i = 0; i < ADV_LENGTH(names); i++)
+        if (adv_elf_section(elf, names[i], &address, &size) && part->start - address < size)
+            return true;
+    return false;
+}
+
 static void append_if_it_comes_back(const struct adv_elf *elf, const struct adv_function *owner,
                                     const struct adv_function *part, struct adv_instructions *code)
 {
@@ -117,7 +130,8 @@ void adv_body_decode(struct adv_elf *elf, const struct adv_function *function,
             adv_map_get(&tried, part.start) >= 0)
             continue;
         adv_map_put(&tried, part.start, 1);
-        append_if_it_comes_back(elf, function, &part, code);
+        if (!is_plt(elf, &part))
+            append_if_it_comes_back(elf, function, &part, code);
     }
     if (code->count > own_count)
         qsort(code->items, code->count, sizeof *code->items, by_address);

@@ -82,8 +82,7 @@ TEST(every_packaging_of_dwarf_gives_the_same_answers)
         "objcopy --compress-debug-sections=zlib plain program",
         "objcopy --compress-debug-sections=zlib-gnu plain program",
         "objcopy -R .debug_aranges plain program",
-        "objcopy --only-keep-debug plain debug && objcopy -S --add-gnu-debuglink=debug plain "
-        "program",
+        "objcopy --only-keep-debug plain d && objcopy -S --add-gnu-debuglink=d plain program",
         "cp plain program && cp plain other && dwz -m shared -r program other && test -s shared",
         "g++ -O2 -gdwarf-4 \"$F/loops.cc\" -o program",
         "g++ -O2 -gdwarf-4 -gsplit-dwarf \"$F/loops.cc\" -o program",
