@@ -72,15 +72,17 @@ static int inspect(struct adv_dataset *dataset, const struct adv_schema *schema,
 {
     hid_t stored = H5Dget_type(dataset->id);
     size_t stored_row_size = H5Tget_size(stored);
-    int rc = adv_packing_match(&dataset->packing, schema, stored, err);
+    int rc = schema->width ? adv_packing_match(&dataset->packing, schema, stored, err) : 0;
     hsize_t chunk_rows;
 
     adv_container_release(stored);
     if (rc < 0 || check_storage(dataset->id, &chunk_rows, err) < 0 || find_rows(dataset, err) < 0 ||
         check_size(dataset, stored_row_size, chunk_rows, err) < 0)
         return -1;
-    dataset->type = adv_packing_type(&dataset->packing);
-    dataset->row_size = adv_packing_row_size(&dataset->packing);
+    dataset->type = schema->width ? adv_packing_type(&dataset->packing) : H5Dget_type(dataset->id);
+    dataset->row_size = H5Tget_size(dataset->type);
+    if (dataset->row_size == 0)
+        return adv_container_error(err, "its type cannot be made");
     /* Whole chunks, so that none is inflated twice. */
     dataset->window_rows = chunk_rows * (1 + WINDOW_BYTES / (chunk_rows * stored_row_size));
     if (dataset->window_rows > dataset->rows)

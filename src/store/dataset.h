@@ -22,7 +22,8 @@ struct adv_dataset {
 };
 
 /* Opens the table that schema names, and refuses one that claims more than its file can hold.
- * Returns 1, 0 if there is none, or -1. Close it whatever the result. */
+ * Returns 1, 0 if there is none, or -1. Close it whatever the result. A schema of no columns is for
+ * peeking at the rows of a table of our own, as they are stored. */
 int adv_dataset_open(struct adv_dataset *dataset, hid_t group, const struct adv_schema *schema,
                      struct adv_error *err);
 void adv_dataset_close(struct adv_dataset *dataset);

@@ -195,11 +195,10 @@ static int finish_file(struct adv_store *store, struct adv_error *err)
     return H5Fclose(file) < 0 ? adv_container_error(err, "a write failed") : 0;
 }
 
-/* One column will do: HDF5 checks a chunk's checksum before it yields any part of it. */
 static int read_back(struct adv_store *store, const struct adv_written *table,
                      struct adv_error *err)
 {
-    struct adv_schema schema = {table->name, &table->column, 1};
+    struct adv_schema schema = {.name = table->name};
     struct adv_dataset dataset;
     int rc = adv_store_find_table(store, table->shelf, table->run, &schema, &dataset, err);
 

@@ -8,8 +8,7 @@
 struct adv_written {
     enum adv_shelf shelf;
     int64_t run;
-    const char *name;         /* interned */
-    struct adv_column column; /* any one, with its name interned */
+    const char *name; /* interned */
     uint64_t rows;
 };
 

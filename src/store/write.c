@@ -79,13 +79,11 @@ static void forget_written(struct adv_store *store, enum adv_shelf shelf, int64_
 
 static void note_written(const struct adv_appender *appender)
 {
-    const struct adv_schema *schema = appender->packing.schema;
     struct adv_store *store = appender->store;
     struct adv_written table = {
         .shelf = appender->shelf,
         .run = appender->run,
-        .name = adv_intern(schema->name),
-        .column = {.name = adv_intern(schema->columns[0].name), .type = schema->columns[0].type},
+        .name = adv_intern(appender->packing.schema->name),
         .rows = appender->written_rows,
     };
 
