@@ -10,3 +10,16 @@ CLEANFILES += share/man/advmpi.1
 share/man/advmpi.1: share/man/advmpi.1.in share/build/manpage$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	share/build/manpage <$(srcdir)/share/man/advmpi.1.in >$@.tmp && mv $@.tmp $@
+
+dist_doc_DATA = share/doc/columns.md share/doc/file-format.md share/doc/read_project.py
+
+noinst_PROGRAMS += share/build/columns
+share_build_columns_SOURCES = share/build/columns.c
+share_build_columns_LDADD = libprofile.a libbase.a
+
+.PHONY: update-docs
+update-docs: share/build/columns$(EXEEXT)
+	share/build/columns data <$(srcdir)/share/doc/file-format.md >page.tmp
+	mv page.tmp $(srcdir)/share/doc/file-format.md
+	share/build/columns reports <$(srcdir)/share/doc/columns.md >page.tmp
+	mv page.tmp $(srcdir)/share/doc/columns.md

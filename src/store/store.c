@@ -78,17 +78,16 @@ int adv_store_read_failed(const struct adv_store *store, enum adv_shelf shelf, i
 int adv_store_find_shelf(struct adv_store *store, enum adv_shelf shelf, int64_t run, bool make,
                          hid_t *group, struct adv_error *err)
 {
-    static const size_t depths[] = {
-        [ADV_SHELF_RUN] = 2, [ADV_SHELF_DATA] = 3, [ADV_SHELF_REPORTS] = 3};
     char id[24];
     const char *names[] = {"runs", id, shelf == ADV_SHELF_DATA ? "data" : "reports"};
+    size_t depth = shelf == ADV_SHELF_PROJECT ? 0 : shelf == ADV_SHELF_RUN ? 2 : 3;
     int found = 1;
 
     snprintf(id, sizeof id, "%" PRId64, run);
     *group = H5Gopen2(store->file, "/", H5P_DEFAULT);
     if (*group < 0)
         return adv_container_error(err, "it is damaged");
-    for (size_t i = 0; found > 0 && i < depths[shelf]; i++) {
+    for (size_t i = 0; found > 0 && i < depth; i++) {
         hid_t parent = *group;
         found = adv_container_find(parent, names[i], H5I_GROUP, group, err);
         if (found == 0 && make) {
