@@ -219,7 +219,7 @@ static int check_access(struct staging *staging)
 
     if (fd < 0)
         return adv_error_errno(&staging->err, "not all processes see the same directory");
-    /* ROMIO aborts the job when a lock fails, and OMPIO prints. */
+    /* ROMIO aborts the job when a lock fails, and we cannot tell which MPI-IO will run. */
     if (fcntl(fd, F_SETLK, &lock) < 0)
         rc = adv_error_errno(&staging->err, "MPI-IO needs file locks");
     close(fd);

@@ -47,7 +47,8 @@ def flags_from_make(build, files):
 
 def main(build, *files):
     known = flags_from_make(build, files)
-    ordinary = shlex.split(output_of("pkg-config", "--cflags", "ompi-c")) + ["-fopenmp"]
+    ordinary = shlex.split(output_of("pkg-config", "--cflags", "ompi-c", "hdf5-openmpi"))
+    ordinary += ["-fopenmp", "-D_GNU_SOURCE", f"-I{os.getcwd()}", f"-I{os.getcwd()}/src"]
     database = []
     for file in files:
         path = os.path.abspath(file)
