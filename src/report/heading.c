@@ -62,13 +62,14 @@ void adv_heading_append(struct adv_buffer *out, const char *title, const struct 
 
     append_facts(&facts, run);
     facts_width = adv_display_width(facts.bytes) + strlen("   ");
-    if (adv_display_width(briefest) + facts_width <= room)
+    if (adv_display_width(briefest) + facts_width <= room) {
         adv_buffer_printf(out, "%s: %s   %s\n", title,
                           fit_command(run->command, room - facts_width),
                           adv_display_cut(facts.bytes, room));
-    else
-        adv_buffer_printf(out, "%s: %s\n%s\n", title, fit_command(run->command, room),
-                          adv_display_fit(facts.bytes, ADV_SCREEN_COLUMNS));
+    } else {
+        adv_buffer_printf(out, "%s: %s\n", title, fit_command(run->command, room));
+        adv_display_wrap(out, "", facts.bytes, ADV_SCREEN_COLUMNS, 2);
+    }
     if (!complete || (run->ending && strcmp(run->ending, "exit 0") != 0))
         adv_display_wrap(out, complete ? "Ended with " : "Partial profile: ", run->ending,
                          ADV_SCREEN_COLUMNS, 2);
@@ -89,5 +90,5 @@ void adv_heading_notes(struct adv_buffer *out, const struct adv_run_result *run,
         at += size + (at[size] != '\0');
     }
     if (left > 0)
-        adv_buffer_printf(out, "       %zu more: the survey report lists all notes.\n", left);
+        adv_buffer_printf(out, "       The survey report shows more notes.\n");
 }

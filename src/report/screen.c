@@ -16,6 +16,7 @@
 #define NOTE_LINES 4
 #define MOST_PLACES 8
 #define MOST_SITES 4
+#define MOST_CALLS_IN_FULL 1000000000
 #define LEAST_SHARE 0.005
 #define LEAST_NAME_ROOM 18
 
@@ -191,7 +192,9 @@ static void add_sites(struct adv_grid *grid, const struct screen *screen, size_t
         adv_grid_left(
             grid, adv_intern_format("%s%s", prefix, adv_name_call(site, room_after(prefix, room))));
         add_times(grid, screen, site->time_s, site->time_max_s, site->time_max_rank);
-        adv_grid_right(grid, adv_number_count(site->calls).text);
+        adv_grid_right(grid, site->calls < MOST_CALLS_IN_FULL
+                                 ? adv_number_count(site->calls).text
+                                 : adv_number_rounded((double)site->calls, 0).text);
     }
 }
 
