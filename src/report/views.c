@@ -179,8 +179,8 @@ static bool has_values(const struct adv_view_column *column, const struct adv_se
 {
     for (size_t i = 0; i < rows->count; i++) {
         const union adv_cell *row = adv_selection_row(rows, i);
-        if (column->compose ? column->compose(row) != NULL
-                            : !adv_number_is_missing(row[column->index], column->column->type))
+        if (column->column ? !adv_number_is_missing(row[column->index], column->column->type)
+                           : column->compose(row) != NULL)
             return true;
     }
     return false;
