@@ -10,4 +10,5 @@ libbase_a_SOURCES = \
 	src/base/map.c src/base/map.h \
 	src/base/memory.c src/base/memory.h \
 	src/base/process.c src/base/process.h \
-	src/base/rankset.c src/base/rankset.h
+	src/base/rankset.c src/base/rankset.h \
+	src/base/shell.c src/base/shell.h

@@ -8,3 +8,23 @@ libcli_a_SOURCES = \
 	src/cli/status.h \
 	src/cli/values.c src/cli/values.h \
 	src/profile/formats.h src/profile/report_names.h
+
+from_bindir = $$(realpath -ms --relative-to='$(bindir)' '$(1)')
+
+bin_PROGRAMS += advmpi
+advmpi_SOURCES = src/cli/main.c src/cli/installation.c src/cli/installation.h
+advmpi_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' \
+	-DBIN_TO_PKGLIB="\"$(call from_bindir,$(pkglibdir))\"" \
+	-DBIN_TO_PKGLIBEXEC="\"$(call from_bindir,$(pkglibexecdir))\""
+advmpi_LDADD = libcli.a libcollect.a libtask.a libunwinder.a libelfimage.a libprofile.a libbase.a \
+	$(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(ZLIB_LIBS)
+
+pkglibexec_PROGRAMS += advmpi-project
+advmpi_project_SOURCES = \
+	src/cli/action_merge.c src/cli/action_report.c src/cli/actions.h \
+	src/cli/output.c src/cli/output.h \
+	src/cli/project_main.c \
+	src/cli/run_choice.c src/cli/run_choice.h
+advmpi_project_LDADD = libcli.a libmerge.a libreport.a libanalysis.a libstore.a libbinary.a \
+	libelfimage.a libtask.a libprofile.a libbase.a \
+	$(BINARY_LIBS) $(HDF5_LIBS) $(MPI_LIBS) $(JANSSON_LIBS) -lm

@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/log.h"
 #include "profile/formats.h"
 #include "profile/report_names.h"
 
@@ -62,5 +62,10 @@ struct adv_options {
 
 /* Prints nothing, touches no file and leaves argv as it is. Every failure is a usage error. */
 int adv_options_parse(int argc, char **argv, struct adv_options *options, struct adv_error *err);
+
+static inline enum adv_log_level adv_options_log_level(const struct adv_options *options)
+{
+    return options->quiet ? ADV_LOG_QUIET : options->verbose ? ADV_LOG_VERBOSE : ADV_LOG_NORMAL;
+}
 
 #endif

@@ -1,0 +1,23 @@
+noinst_LIBRARIES += libcollect.a
+libcollect_a_SOURCES = \
+	src/collect/agreement.c src/collect/agreement.h \
+	src/collect/blocked.c src/collect/blocked.h \
+	src/collect/calls.c src/collect/calls.h \
+	src/collect/channel.c src/collect/channel.h \
+	src/collect/closing.c src/collect/closing.h \
+	src/collect/collect.c src/collect/collect.h \
+	src/collect/environment.c src/collect/environment.h \
+	src/collect/facts.c src/collect/facts.h \
+	src/collect/modules.c src/collect/modules.h \
+	src/collect/perf.c src/collect/perf.h \
+	src/collect/perf_records.c src/collect/perf_records.h \
+	src/collect/perf_x86_64.h \
+	src/collect/program.c src/collect/program.h \
+	src/collect/recorder.c src/collect/recorder.h \
+	src/collect/session.c src/collect/session.h \
+	src/collect/signals.c src/collect/signals.h \
+	src/collect/space.c src/collect/space.h \
+	src/collect/stacks.c src/collect/stacks.h \
+	src/collect/ticks_x86_64.h \
+	src/collect/tracker.c src/collect/tracker.h \
+	src/collect/trouble.c src/collect/trouble.h

@@ -67,7 +67,8 @@
     X(SMALL, mpi_state, "0 no MPI_Init seen, 1 started, 2 finalized, 3 aborted, 4 another MPI") \
     X(INT, busiest_mpi_ns, "time in MPI of the thread that has most") \
     X(BOOL, complete, "the program came to an end of its own, and all was recorded") \
-    X(TEXT, ending, "how it ended: exit 0, SIGTERM, MPI_Abort, killed, running...")
+    X(TEXT, ending, "how it ended: exit 0, SIGTERM, MPI_Abort, killed, running...") \
+    X(INT, sequence, "the last journal record that the merge took in")
 
 #define ADV_PROCESS_COLUMNS(X) \
     X(SMALL, rank, "") \
@@ -196,6 +197,9 @@ enum adv_point_kind { ADV_POINT_CODE, ADV_POINT_MPI, ADV_POINT_MARKER };
 #define ADV_MARKER_CUT "[incomplete stack]"          /* the root of a stack that was cut */
 #define ADV_MARKER_UNKNOWN "[unknown code]"          /* in no file, such as JIT code */
 #define ADV_MARKER_REMAINDER "[kernel or unsampled]" /* CPU time that no sample stands for */
+
+/* The path of the module that the kernel maps into every process. */
+#define ADV_VDSO "[vdso]"
 
 #define ADV_MAX_SLICES 64
 

@@ -107,6 +107,11 @@ bool adv_record_header_at(const void *bytes, size_t size, struct adv_record_head
            header->unix_ns >= 0;
 }
 
+bool adv_record_is_sound(const void *bytes, const struct adv_record_header *header)
+{
+    return checksum((const char *)bytes + sizeof *header, header->body_size) == header->body_crc;
+}
+
 size_t adv_record_find_sync(const void *bytes, size_t size)
 {
     const char *found = memmem(bytes, size, sync_marker, sizeof sync_marker);
@@ -207,7 +212,7 @@ int adv_record_apply(const void *bytes, size_t size, struct adv_profile *profile
         return adv_error_set(err, "a record has format %d, from a newer advmpi", header.version);
     in.at = (const uint8_t *)bytes + sizeof header;
     in.end = in.at + header.body_size;
-    if (checksum(in.at, header.body_size) != header.body_crc)
+    if (!adv_record_is_sound(bytes, &header))
         return adv_error_set(err, "a record fails its checksum");
     if (header.flags & ADV_RECORD_WHOLE)
         adv_profile_free(profile);

@@ -42,6 +42,9 @@ void adv_record_encode(struct adv_buffer *out, struct adv_record_header *header,
 /* Is there a sound header at bytes, of any version? */
 bool adv_record_header_at(const void *bytes, size_t size, struct adv_record_header *header);
 
+/* Does the body that follows the header at bytes match its checksum? */
+bool adv_record_is_sound(const void *bytes, const struct adv_record_header *header);
+
 /* The offset of the first sync marker in bytes, or size. */
 size_t adv_record_find_sync(const void *bytes, size_t size);
 

@@ -3,6 +3,7 @@
 #include <assert.h>
 #include <stdlib.h>
 
+ADV_SCHEMA(adv_place_id_schema, "place_ids", ADV_PLACE_ID_COLUMNS);
 ADV_SCHEMA(adv_origin_schema, "origin", ADV_ORIGIN_COLUMNS);
 
 static int64_t rank_of(const struct adv_table *table, size_t index)

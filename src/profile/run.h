@@ -9,7 +9,14 @@
 #define ADV_ORIGIN_COLUMNS(X) \
     X(TEXT, launch, "names the launch that the ranks came from") \
     X(TEXT, writer, "parallel if the ranks' tables came through the collective write, else serial")
+
+#define ADV_PLACE_ID_COLUMNS(X) \
+    X(INT, key, "of a place in any run of the project") \
+    X(SMALL, id, "the number that reports show for it")
 /* clang-format on */
+
+ADV_ROW(adv_place_id_row, ADV_PLACE_ID_COLUMNS);
+extern const struct adv_schema adv_place_id_schema;
 
 ADV_ROW(adv_origin_row, ADV_ORIGIN_COLUMNS);
 extern const struct adv_schema adv_origin_schema;

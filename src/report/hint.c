@@ -4,34 +4,19 @@
 #include <string.h>
 
 #include "base/intern.h"
+#include "base/shell.h"
+#include "profile/pending.h"
 #include "report/heading.h"
 #include "report/names.h"
-
-#define PROJECT_FILE "advmpi.h5"
-
-static const char *shell_word(const char *text)
-{
-    static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                "0123456789_-+./:,@%";
-    struct adv_buffer quoted = {0};
-
-    if (!text[strspn(text, plain)])
-        return text;
-    for (const char *at = text; *at; at++)
-        adv_buffer_append(&quoted, *at == '\'' ? "'\\''" : at, *at == '\'' ? 4 : 1);
-    text = adv_intern_format("'%s'", quoted.bytes);
-    adv_buffer_free(&quoted);
-    return text;
-}
 
 /* What --project-dir must be given, or NULL if its default will do. */
 static const char *project_argument(const char *file)
 {
     const char *base = adv_name_base(file);
 
-    if (strcmp(base, PROJECT_FILE) != 0)
+    if (strcmp(base, ADV_PROJECT_FILE) != 0)
         return file;
-    if (base == file || strcmp(file, "./" PROJECT_FILE) == 0)
+    if (base == file || strcmp(file, "./" ADV_PROJECT_FILE) == 0)
         return NULL;
     return base - file == 1 ? "/" : adv_intern_bytes(file, (size_t)(base - file) - 1);
 }
@@ -44,7 +29,7 @@ static bool fits(const char *line)
 void adv_hint_append(struct adv_buffer *out, const struct adv_results *results,
                      const struct adv_run_result *run)
 {
-    const char *file = results->project_file ? results->project_file : PROJECT_FILE;
+    const char *file = results->project_file ? results->project_file : ADV_PROJECT_FILE;
     const char *argument = project_argument(file);
     const char *verb = results->just_saved ? "Saved" : "From";
     const char *command = "More: advmpi --report survey";
@@ -55,9 +40,9 @@ void adv_hint_append(struct adv_buffer *out, const struct adv_results *results,
         command = adv_intern_format("%s --run %" PRId64, command, run->id);
     hint = command;
     if (argument)
-        hint = adv_intern_format("%s --project-dir %s", command, shell_word(argument));
+        hint = adv_intern_format("%s --project-dir %s", command, adv_shell_word(argument));
     else
-        file = PROJECT_FILE;
+        file = ADV_PROJECT_FILE;
     both = results->just_saved ? adv_intern_format("%s %s. %s", verb, file, hint) : hint;
     if (fits(both)) {
         adv_buffer_printf(out, "%s\n", both);

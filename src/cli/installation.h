@@ -1,0 +1,9 @@
+/* The other installed parts. They are found from this executable, so the tree can be moved. */
+#ifndef ADV_CLI_INSTALLATION_H
+#define ADV_CLI_INSTALLATION_H
+
+/* Interned, and not checked to exist. */
+const char *adv_installed_library(const char *name);
+const char *adv_installed_program(const char *name);
+
+#endif

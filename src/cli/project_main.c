@@ -1,0 +1,33 @@
+/* advmpi-project: merges and reports. Users reach it through advmpi. */
+#include <signal.h>
+#include <string.h>
+
+#include "base/intern.h"
+#include "base/log.h"
+#include "cli/actions.h"
+#include "cli/status.h"
+#include "collect/collect.h"
+
+int main(int argc, char **argv)
+{
+    bool finishing = argc > 2 && strcmp(argv[1], ADV_FINISH_ARGUMENT) == 0;
+    int skipped = finishing ? 2 : 0;
+    struct adv_options options;
+    struct adv_error err;
+
+    /* Past the limit on file sizes, a write should fail and be reported like any other. */
+    signal(SIGXFSZ, SIG_IGN);
+    if (adv_options_parse(argc - skipped, argv + skipped, &options, &err) < 0) {
+        adv_log_error("%s", err.text);
+        return ADV_STATUS_USAGE;
+    }
+    adv_log_set_level(adv_options_log_level(&options));
+    if (finishing)
+        return adv_action_finish(&options, adv_intern(argv[2]));
+    if (options.action == ADV_ACTION_REPORT)
+        return adv_action_report(&options);
+    if (options.action == ADV_ACTION_MERGE)
+        return adv_action_merge(&options);
+    adv_log_error("run advmpi, not %s", argv[0]);
+    return ADV_STATUS_USAGE;
+}

@@ -1,0 +1,16 @@
+/* Time that threads spend asleep or waiting for I/O. /proc tells where a blocked thread stands, so
+ * nothing has to be stopped. */
+#ifndef ADV_COLLECT_BLOCKED_H
+#define ADV_COLLECT_BLOCKED_H
+
+#include "collect/tracker.h"
+
+/* Looks at the threads, or at the next few if they are many, and credits those that are blocked
+ * with the time since their last look. Call it at times that do not depend on the program. If
+ * rank_pid is not 0, the waiting of other processes (a wrapper script, tee) is not the rank's. */
+void adv_blocked_look(struct adv_tracker *tracker, int32_t rank_pid);
+
+/* Brings the thread's scheduled_ns up to date. */
+void adv_blocked_read_cpu(struct adv_thread *thread);
+
+#endif

@@ -1,0 +1,244 @@
+#include "collect/calls.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/intern.h"
+#include "base/memory.h"
+#include "collect/stacks.h"
+
+struct adv_call_site {
+    int64_t row; /* in ADV_SITES */
+    uint64_t calls;
+    uint64_t ticks;
+    uint64_t sliced_calls; /* what the slices have been given so far */
+    uint64_t sliced_ticks;
+};
+
+static size_t rows_in(uint32_t count, size_t length)
+{
+    return count < length ? count : length;
+}
+
+static int64_t figure(uint64_t count)
+{
+    return count < UINT64_C(1) << 62 ? (int64_t)count : 0;
+}
+
+static void add(int64_t *sum, int64_t more)
+{
+    if (__builtin_add_overflow(*sum, more, sum))
+        *sum = INT64_MAX;
+}
+
+static void resolve_new_sites(struct adv_calls *calls)
+{
+    const struct adv_shared *shared = calls->channel->shared;
+    size_t count = rows_in(shared->site_count, ADV_SHARED_SITES);
+
+    calls->sites = adv_grow(calls->sites, &calls->site_capacity, count, sizeof *calls->sites);
+    for (; calls->site_count < count; calls->site_count++)
+        calls->sites[calls->site_count].row = -1;
+    for (size_t i = 0; i < count; i++) {
+        const struct adv_shared_site *site = &shared->sites[i];
+        struct adv_site_row row;
+        if (calls->sites[i].row >= 0 || !site->ready)
+            continue;
+        row.point =
+            adv_stacks_point(calls->tracker, adv_tracker_find_process(calls->tracker, site->pid),
+                             site->return_address - 1);
+        row.call = adv_intern_bytes(site->call, sizeof site->call);
+        row.family = site->family;
+        calls->sites[i].row = adv_recorder_define(calls->tracker->recorder, ADV_SITES, &row);
+    }
+}
+
+static struct adv_call_site *site_at(const struct adv_calls *calls, uint32_t index)
+{
+    return index < calls->site_count && calls->sites[index].row >= 0 ? &calls->sites[index] : NULL;
+}
+
+/* The site of the call that the thread has been in since before the last look, or NULL. */
+static struct adv_call_site *open_call(const struct adv_calls *calls,
+                                       const struct adv_shared_thread *thread, uint64_t *ticks)
+{
+    uint64_t entry_ticks = thread->entry_ticks;
+
+    /* MPI_Abort is counted as it begins. */
+    if (!thread->ready || entry_ticks == 0 || entry_ticks > calls->looked_ticks ||
+        calls->channel->shared->mpi_state == ADV_MPI_ABORTED)
+        return NULL;
+    *ticks = calls->looked_ticks - entry_ticks;
+    return site_at(calls, thread->site - 1);
+}
+
+static void sum_sites(struct adv_calls *calls)
+{
+    const struct adv_shared *shared = calls->channel->shared;
+    size_t counters = rows_in(shared->counter_count, ADV_SHARED_COUNTERS);
+    size_t threads = rows_in(shared->thread_count, ADV_SHARED_THREADS);
+
+    for (size_t i = 0; i < calls->site_count; i++)
+        calls->sites[i].calls = calls->sites[i].ticks = 0;
+    for (const struct adv_shared_counter *counter = shared->counters; counters--; counter++) {
+        struct adv_call_site *site = counter->ready ? site_at(calls, counter->site) : NULL;
+        if (site) {
+            site->calls += counter->calls;
+            site->ticks += counter->ticks;
+        }
+    }
+    for (size_t i = 0; i < threads; i++) {
+        uint64_t ticks;
+        struct adv_call_site *site = open_call(calls, &shared->threads[i], &ticks);
+        if (site)
+            site->ticks += ticks;
+    }
+}
+
+/* A call that ends while we read can be seen twice or not at all, so a sum may step back. */
+static uint64_t take_growth(uint64_t now, uint64_t *taken)
+{
+    uint64_t growth = now > *taken ? now - *taken : 0;
+
+    *taken += growth;
+    return growth;
+}
+
+void adv_calls_look(struct adv_calls *calls)
+{
+    struct adv_recorder *recorder = calls->tracker->recorder;
+    int64_t from_ns = calls->looked_ns ? calls->looked_ns : recorder->start_ns;
+
+    calls->looked_ticks = adv_channel_ticks(calls->channel);
+    calls->looked_ns = adv_clock_ns();
+    resolve_new_sites(calls);
+    sum_sites(calls);
+    for (struct adv_call_site *site = calls->sites; site < calls->sites + calls->site_count;
+         site++) {
+        uint64_t count = take_growth(site->calls, &site->sliced_calls);
+        uint64_t ticks = take_growth(site->ticks, &site->sliced_ticks);
+        if (count || ticks)
+            adv_recorder_add_calls(recorder, site->row, figure(count),
+                                   adv_channel_ns(calls->channel, ticks), from_ns,
+                                   calls->looked_ns);
+    }
+}
+
+static struct adv_call_row *call_row(struct adv_calls *calls, const struct adv_call_site *site,
+                                     int64_t size_class)
+{
+    struct adv_call_row row = {
+        .site = site->row, .size_class = size_class, .min_ns = ADV_NULL, .max_ns = ADV_NULL};
+
+    return adv_index_row(&calls->tracker->recorder->indices[ADV_CALLS], &row);
+}
+
+static void add_counter(const struct adv_channel *channel, struct adv_call_row *row,
+                        const struct adv_shared_counter *counter)
+{
+    int64_t min_ns = adv_channel_ns(channel, counter->min_ticks);
+    int64_t max_ns = adv_channel_ns(channel, counter->max_ticks);
+
+    add(&row->calls, figure(counter->calls));
+    add(&row->timed_calls, figure(counter->timed_calls));
+    add(&row->bytes_sent, figure(counter->bytes_sent));
+    add(&row->bytes_received, figure(counter->bytes_received));
+    add(&row->time_ns, adv_channel_ns(channel, counter->ticks));
+    if (counter->timed_calls && (row->min_ns < 0 || min_ns < row->min_ns))
+        row->min_ns = min_ns;
+    if (counter->timed_calls && max_ns > row->max_ns)
+        row->max_ns = max_ns;
+}
+
+/* Rows keep their places, so that the journal gets only those that differ. */
+static void clear_figures(struct adv_index *index)
+{
+    size_t figures = index->table->schema->width - index->key_width;
+
+    for (size_t i = 0; i < index->table->count; i++)
+        memset((union adv_cell *)adv_table_row(index->table, i) + index->key_width, 0,
+               figures * sizeof(union adv_cell));
+}
+
+/* Returns the ticks of the thread that has most. */
+static uint64_t publish_calls(struct adv_calls *calls)
+{
+    const struct adv_shared *shared = calls->channel->shared;
+    struct adv_index *index = &calls->tracker->recorder->indices[ADV_CALLS];
+    size_t counters = rows_in(shared->counter_count, ADV_SHARED_COUNTERS);
+    uint64_t thread_ticks[ADV_SHARED_THREADS] = {0};
+    uint64_t most = 0;
+
+    clear_figures(index);
+    for (size_t i = 0; i < index->table->count; i++) {
+        struct adv_call_row *row = adv_table_row(index->table, i);
+        row->min_ns = row->max_ns = ADV_NULL;
+    }
+    for (const struct adv_shared_counter *counter = shared->counters; counters--; counter++) {
+        const struct adv_call_site *site = counter->ready ? site_at(calls, counter->site) : NULL;
+        if (!site)
+            continue;
+        add_counter(calls->channel, call_row(calls, site, counter->size_class % 65), counter);
+        thread_ticks[counter->thread % ADV_SHARED_THREADS] += counter->ticks;
+    }
+    for (size_t i = 0; i < rows_in(shared->thread_count, ADV_SHARED_THREADS); i++) {
+        uint64_t ticks;
+        const struct adv_call_site *site = open_call(calls, &shared->threads[i], &ticks);
+        if (site) {
+            struct adv_call_row *row = call_row(calls, site, 0);
+            add(&row->calls, 1);
+            add(&row->time_ns, adv_channel_ns(calls->channel, ticks));
+            thread_ticks[i] += ticks;
+        }
+        most = thread_ticks[i] > most ? thread_ticks[i] : most;
+    }
+    return most;
+}
+
+static void publish_peers(struct adv_calls *calls)
+{
+    const struct adv_shared *shared = calls->channel->shared;
+    struct adv_index *index = &calls->tracker->recorder->indices[ADV_PEERS];
+    size_t count = rows_in(shared->peer_count, ADV_SHARED_PEERS);
+
+    clear_figures(index);
+    for (const struct adv_shared_peer *peer = shared->peers; count--; peer++) {
+        struct adv_peer_row *row;
+        if (!peer->ready || peer->world_rank < 0 || peer->messages == 0)
+            continue;
+        row = adv_index_row(index, &(struct adv_peer_row){.peer = peer->world_rank});
+        add(&row->messages, figure(peer->messages));
+        add(&row->bytes, figure(peer->bytes));
+    }
+}
+
+void adv_calls_publish(struct adv_calls *calls)
+{
+    const struct adv_shared *shared = calls->channel->shared;
+    struct adv_recorder *recorder = calls->tracker->recorder;
+    struct adv_rank_row *rank = adv_recorder_rank(recorder);
+    const char *note = adv_intern_bytes(shared->note, sizeof shared->note);
+    int32_t world_rank = shared->world_rank;
+    int32_t world_size = shared->world_size;
+    uint32_t state = shared->mpi_state;
+
+    rank->busiest_mpi_ns = adv_channel_ns(calls->channel, publish_calls(calls));
+    publish_peers(calls);
+    rank->mpi_state = state <= ADV_MPI_FOREIGN ? state : ADV_MPI_STARTED;
+    if (note)
+        adv_profile_note(&recorder->profile, 0, "%s", note);
+    if (shared->dropped_calls)
+        adv_profile_note(&recorder->profile, 0,
+                         "Some MPI calls were not counted: there were too many call sites, peers "
+                         "or threads.");
+    /* Under the wrong launcher every task is a world of its own, and must keep its task number. */
+    if (world_size == 1 && rank->world_size > 1)
+        adv_profile_note(&recorder->profile, 0,
+                         "Each task ran as an MPI job of one rank: the launcher does not match the "
+                         "program's MPI (with Slurm, try srun --mpi=pmix).");
+    else if (world_rank >= 0 && world_rank < world_size && world_size >= rank->world_size) {
+        rank->rank = world_rank;
+        rank->world_size = world_size;
+    }
+}

@@ -1,0 +1,27 @@
+/* Reads the PMPI layer's counters into the profile. */
+#ifndef ADV_COLLECT_CALLS_H
+#define ADV_COLLECT_CALLS_H
+
+#include "collect/channel.h"
+#include "collect/tracker.h"
+
+/* Set channel and tracker, and zero the rest. */
+struct adv_calls {
+    struct adv_channel *channel;
+    struct adv_tracker *tracker;
+    struct adv_call_site *sites; /* one for each of the layer's */
+    size_t site_count;
+    size_t site_capacity;
+    int64_t looked_ns;
+    uint64_t looked_ticks;
+};
+
+/* Adds what has happened since the last look to the time slices. New sites are resolved here, so
+ * call it before the tracker is swept. */
+void adv_calls_look(struct adv_calls *calls);
+
+/* Rewrites the tables of calls and peers, and the rank's MPI columns, as of the last look. A call
+ * that has not returned counts with its time so far. */
+void adv_calls_publish(struct adv_calls *calls);
+
+#endif

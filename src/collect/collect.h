@@ -1,0 +1,31 @@
+/* Profiles one rank: runs the program as a child, samples it, and keeps its node's journal. */
+#ifndef ADV_COLLECT_COLLECT_H
+#define ADV_COLLECT_COLLECT_H
+
+#include "slurm/task.h"
+
+/* The first argument of project_program when a collector starts it; the launch follows. It then
+ * exits with ADV_FINISH_AGAIN if the launch has journals that it has not merged. */
+#define ADV_FINISH_ARGUMENT "--finish-launch"
+#define ADV_FINISH_AGAIN 4
+
+struct adv_collect_config {
+    struct adv_task task;
+    char *const *argv;
+    const char *working_dir; /* or NULL */
+    const char *project_dir;
+    const char *analysis;
+    int64_t interval_ns;
+    bool auto_finalize;
+
+    /* Our other installed parts. */
+    const char *layer;
+    const char *writer_module;
+    const char *project_program;
+};
+
+/* Once the program has started this ends the process, as the program ended. Otherwise it has said
+ * why, and returns the exit status. */
+int adv_collect(const struct adv_collect_config *config);
+
+#endif

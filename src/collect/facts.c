@@ -1,0 +1,90 @@
+#include "collect/facts.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/intern.h"
+#include "base/shell.h"
+#include "profile/shared.h"
+#include "slurm/job.h"
+
+static int64_t define_job(struct adv_recorder *recorder, const struct adv_job *job)
+{
+    return adv_recorder_define(recorder, ADV_JOBS,
+                               &(struct adv_job_row){
+                                   .cluster = job->cluster,
+                                   .job_id = job->job_id,
+                                   .step_id = job->step_id,
+                                   .array_job_id = job->array_job_id,
+                                   .array_task_id = job->array_task_id,
+                                   .restart = job->restart,
+                                   .job_name = job->name,
+                                   .partition = job->partition,
+                                   .nodes = job->nodes,
+                                   .time_limit_s = job->time_limit_s,
+                               });
+}
+
+void adv_facts_at_start(struct adv_recorder *recorder, const struct adv_collect_config *config)
+{
+    struct adv_rank_row *rank = adv_recorder_rank(recorder);
+    struct adv_job job;
+
+    rank->rank = config->task.rank;
+    rank->writer = (int64_t)(adv_hash_random() >> 1);
+    rank->world_size = config->task.size;
+    rank->analysis = adv_intern(config->analysis);
+    rank->command = adv_shell_command(config->argv);
+    rank->host = config->task.host;
+    rank->complete = false;
+    if (adv_job_from_environment(&config->task, &job))
+        rank->job = define_job(recorder, &job);
+}
+
+static const char *status_field(const struct adv_buffer *status, const char *label)
+{
+    const char *found = strstr(status->bytes, label);
+
+    return found ? found + strlen(label) + strspn(found + strlen(label), " \t") : NULL;
+}
+
+static void raise_peak(struct adv_rank_row *rank, int64_t kilobytes)
+{
+    if (kilobytes * 1024 > rank->peak_rss_bytes)
+        rank->peak_rss_bytes = kilobytes * 1024;
+}
+
+void adv_facts_while_running(struct adv_rank_row *rank, int32_t pid)
+{
+    struct adv_buffer status = {0};
+    const char *field;
+    char path[32];
+
+    snprintf(path, sizeof path, "/proc/%d/status", pid);
+    if (adv_file_read(path, 1 << 20, &status) == 0) {
+        if ((field = status_field(&status, "\nVmHWM:")))
+            raise_peak(rank, strtoll(field, NULL, 10));
+        if ((field = status_field(&status, "\nCpus_allowed_list:")))
+            rank->cpus = adv_intern_bytes(field, strcspn(field, "\n"));
+    }
+    adv_buffer_free(&status);
+}
+
+void adv_facts_at_end(struct adv_rank_row *rank, int wait_status, const struct rusage *usage)
+{
+    bool unfinished = rank->mpi_state == ADV_MPI_STARTED;
+
+    raise_peak(rank, usage->ru_maxrss);
+    rank->complete = WIFEXITED(wait_status) && !unfinished && rank->mpi_state != ADV_MPI_ABORTED;
+    if (rank->mpi_state == ADV_MPI_ABORTED)
+        rank->ending = adv_intern("MPI_Abort");
+    else if (WIFSIGNALED(wait_status))
+        rank->ending = adv_shell_signal_name(WTERMSIG(wait_status));
+    else
+        rank->ending = adv_intern_format("exit %d%s", WEXITSTATUS(wait_status),
+                                         unfinished ? " before MPI_Finalize" : "");
+}

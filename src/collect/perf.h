@@ -1,0 +1,32 @@
+/* Sampling from outside, with perf events on the task clock. No signal reaches the program.
+ *
+ * There is one inherited event per CPU, so every thread and child is sampled from its first
+ * instruction. Events exist for all CPUs that the rank could ever move to, but a ring, which costs
+ * locked memory, only for those that one of its threads is allowed. */
+#ifndef ADV_COLLECT_PERF_H
+#define ADV_COLLECT_PERF_H
+
+#include "collect/tracker.h"
+
+struct adv_perf;
+
+/* Sampling starts when pid calls exec. local_ranks share the node's allowance of locked memory. */
+struct adv_perf *adv_perf_open(struct adv_tracker *tracker, int32_t pid, int64_t interval_ns,
+                               int64_t local_ranks, struct adv_error *err);
+
+/* Readable when there is something to drain. */
+int adv_perf_fd(const struct adv_perf *perf);
+
+/* Passes what has happened to the tracker. */
+void adv_perf_drain(struct adv_perf *perf);
+
+/* Adds rings for CPUs that threads have since been allowed. */
+void adv_perf_follow_affinity(struct adv_perf *perf);
+
+/* The CPU time of all threads so far, in the kernel too. */
+int64_t adv_perf_cpu_ns(const struct adv_perf *perf);
+
+/* Stops sampling. Touches no heap memory, so it is safe after a crash. */
+void adv_perf_stop(struct adv_perf *perf);
+
+#endif

@@ -1,0 +1,17 @@
+/* What we ask perf events to record, and how that is read. */
+#ifndef ADV_COLLECT_PERF_RECORDS_H
+#define ADV_COLLECT_PERF_RECORDS_H
+
+#include <linux/perf_event.h>
+
+#include "collect/tracker.h"
+
+struct perf_event_attr adv_perf_attributes(int64_t period_ns, size_t stack_bytes);
+
+/* Where in the record its time is. */
+size_t adv_perf_time_offset(const struct perf_event_header *header);
+
+void adv_perf_dispatch(struct adv_tracker *tracker, const struct perf_event_header *record,
+                       int64_t period_ns);
+
+#endif

@@ -1,0 +1,31 @@
+/* Starting the user's program as if we were not there, and ending as it did. */
+#ifndef ADV_COLLECT_PROGRAM_H
+#define ADV_COLLECT_PROGRAM_H
+
+#include <sys/types.h>
+
+#include "collect/signals.h"
+
+struct adv_program {
+    char *const *argv;
+    const char *working_dir; /* or NULL */
+    char *const *environment;
+    pid_t pid;
+    int gate;    /* the child waits until this is written to */
+    int outcome; /* closed by exec, or gives the reason why it failed */
+};
+
+/* Forks a child that waits for adv_program_release, and is killed if we are. */
+int adv_program_fork(struct adv_program *program, const struct adv_signals *signals,
+                     struct adv_error *err);
+
+/* Lets the child exec. Returns 0, or the status for a program that cannot start: 126 or 127. */
+int adv_program_release(struct adv_program *program, struct adv_error *err);
+
+/* Becomes the program. Returns 126 or 127 if that fails. */
+int adv_program_exec(char *const *argv, const char *working_dir, struct adv_error *err);
+
+/* Ends this process with a status from wait, but leaves no core dump of its own. */
+_Noreturn void adv_program_end_like(int wait_status);
+
+#endif

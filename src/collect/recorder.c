@@ -1,0 +1,167 @@
+#include "collect/recorder.h"
+
+#include "base/clock.h"
+#include "base/intern.h"
+
+#define FIRST_SLICE_NS (25 * ADV_MS)
+
+/* Recursion can make new contexts without end. */
+#define MAX_CONTEXTS 50000
+
+static const size_t key_widths[ADV_TABLE_COUNT] = {
+    [ADV_SAMPLES] = 3,       [ADV_CALLS] = 3,       [ADV_PEERS] = 2,
+    [ADV_SLICE_SAMPLES] = 3, [ADV_SLICE_CALLS] = 3,
+};
+
+void adv_recorder_init(struct adv_recorder *recorder)
+{
+    struct adv_rank_row *rank;
+
+    *recorder = (struct adv_recorder){.start_ns = adv_clock_ns()};
+    adv_profile_init(&recorder->profile);
+    for (int id = 0; id < ADV_TABLE_COUNT; id++) {
+        struct adv_table *table = &recorder->profile.tables[id];
+        recorder->indices[id].table = table;
+        recorder->indices[id].key_width = key_widths[id] ? key_widths[id] : table->schema->width;
+    }
+    rank = adv_table_add(&recorder->profile.tables[ADV_RANKS], NULL);
+    rank->slice_ns = FIRST_SLICE_NS;
+    rank->samples = 0;
+    rank->samples_lost = 0;
+    rank->stacks_complete = 0;
+}
+
+int64_t adv_recorder_define(struct adv_recorder *recorder, enum adv_table_id id, const void *row)
+{
+    return adv_index_ensure(&recorder->indices[id], row);
+}
+
+int64_t adv_recorder_marker(struct adv_recorder *recorder, const char *name)
+{
+    struct adv_point_row point = {ADV_POINT_MARKER, ADV_NULL, ADV_NULL, adv_intern(name)};
+
+    return adv_recorder_define(recorder, ADV_POINTS, &point);
+}
+
+static int64_t child_of(struct adv_recorder *recorder, int64_t parent, int64_t point)
+{
+    return adv_recorder_define(recorder, ADV_CONTEXTS, &(struct adv_context_row){parent, point});
+}
+
+static int64_t cut_root(struct adv_recorder *recorder)
+{
+    return child_of(recorder, ADV_NULL, adv_recorder_marker(recorder, ADV_MARKER_CUT));
+}
+
+int64_t adv_recorder_context(struct adv_recorder *recorder, const int64_t *points, size_t count,
+                             bool complete)
+{
+    bool full = recorder->profile.tables[ADV_CONTEXTS].count >= MAX_CONTEXTS;
+    int64_t context = complete ? ADV_NULL : cut_root(recorder);
+
+    while (count-- > 0) {
+        struct adv_context_row row = {context, points[count]};
+        if (full && adv_index_find(&recorder->indices[ADV_CONTEXTS], &row) < 0) {
+            adv_profile_note(&recorder->profile, 0,
+                             "There were more than %d calling contexts: later ones keep only their "
+                             "innermost frame.",
+                             MAX_CONTEXTS);
+            return child_of(recorder, cut_root(recorder), points[0]);
+        }
+        context = child_of(recorder, context, points[count]);
+    }
+    return context;
+}
+
+/* Both slice tables are (rank, slice, what) and then figures that add up. */
+static void add_to_slice(struct adv_index *index, const union adv_cell *row)
+{
+    int64_t found = adv_index_find(index, row);
+    union adv_cell *sum = found < 0 ? NULL : adv_table_row(index->table, (size_t)found);
+
+    if (!sum)
+        adv_table_add(index->table, row);
+    for (size_t c = index->key_width; sum && c < index->table->schema->width; c++)
+        sum[c].integer += row[c].integer;
+}
+
+static void pair_slices(struct adv_index *index)
+{
+    struct adv_table old = *index->table;
+
+    *index->table = (struct adv_table){.schema = old.schema};
+    adv_index_reset(index);
+    for (size_t i = 0; i < old.count; i++) {
+        union adv_cell *row = adv_table_row(&old, i);
+        row[1].integer /= 2;
+        add_to_slice(index, row);
+    }
+    adv_table_free(&old);
+}
+
+static int64_t slice_at(struct adv_recorder *recorder, int64_t time_ns)
+{
+    struct adv_rank_row *rank = adv_recorder_rank(recorder);
+    int64_t elapsed_ns = time_ns > recorder->start_ns ? time_ns - recorder->start_ns : 0;
+
+    while (elapsed_ns / rank->slice_ns >= ADV_MAX_SLICES) {
+        rank->slice_ns *= 2;
+        pair_slices(&recorder->indices[ADV_SLICE_SAMPLES]);
+        pair_slices(&recorder->indices[ADV_SLICE_CALLS]);
+    }
+    return elapsed_ns / rank->slice_ns;
+}
+
+static struct adv_sample_row *sum_of(struct adv_recorder *recorder, int64_t process,
+                                     int64_t context)
+{
+    return adv_index_row(&recorder->indices[ADV_SAMPLES],
+                         &(struct adv_sample_row){.process = process, .context = context});
+}
+
+void adv_recorder_add_sample(struct adv_recorder *recorder, const struct adv_sample_row *sample,
+                             int64_t time_ns)
+{
+    const struct adv_context_row *leaf =
+        adv_profile_row(&recorder->profile, ADV_CONTEXTS, sample->context);
+    struct adv_sample_row *sum = sum_of(recorder, sample->process, sample->context);
+    struct adv_slice_sample_row share = {0, slice_at(recorder, time_ns), leaf->point,
+                                         sample->cpu_ns};
+
+    sum->samples += sample->samples;
+    sum->cpu_ns += sample->cpu_ns;
+    sum->system_ns += sample->system_ns;
+    sum->blocked_ns += sample->blocked_ns;
+    recorder->sampled_ns += sample->cpu_ns;
+    if (sample->cpu_ns)
+        add_to_slice(&recorder->indices[ADV_SLICE_SAMPLES], (const union adv_cell *)&share);
+}
+
+void adv_recorder_add_calls(struct adv_recorder *recorder, int64_t site, int64_t calls,
+                            int64_t time_ns, int64_t from_ns, int64_t to_ns)
+{
+    int64_t last = slice_at(recorder, to_ns);
+
+    for (int64_t slice = slice_at(recorder, from_ns); slice <= last; slice++) {
+        int64_t end_ns = recorder->start_ns + (slice + 1) * adv_recorder_rank(recorder)->slice_ns;
+        double part = slice == last ? 1 : (double)(end_ns - from_ns) / (double)(to_ns - from_ns);
+        struct adv_slice_call_row share = {0, slice, site, (int64_t)((double)time_ns * part),
+                                           (int64_t)((double)calls * part)};
+        if (share.time_ns > 0 || share.calls > 0)
+            add_to_slice(&recorder->indices[ADV_SLICE_CALLS], (const union adv_cell *)&share);
+        time_ns -= share.time_ns;
+        calls -= share.calls;
+        from_ns = end_ns;
+    }
+}
+
+void adv_recorder_set_cpu(struct adv_recorder *recorder, int64_t cpu_ns)
+{
+    int64_t context =
+        child_of(recorder, ADV_NULL, adv_recorder_marker(recorder, ADV_MARKER_REMAINDER));
+
+    if (cpu_ns < recorder->sampled_ns)
+        cpu_ns = recorder->sampled_ns;
+    adv_recorder_rank(recorder)->cpu_ns = cpu_ns;
+    sum_of(recorder, ADV_NULL, context)->cpu_ns = cpu_ns - recorder->sampled_ns;
+}

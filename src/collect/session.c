@@ -1,0 +1,294 @@
+#include "collect/session.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/hash.h"
+#include "base/intern.h"
+#include "collect/blocked.h"
+#include "collect/facts.h"
+#include "collect/trouble.h"
+#include "profile/pending.h"
+
+#define LOOK_NS (25 * ADV_MS)
+
+/* A kill may cost the last second or 5% of the run. These leave room for a late wake-up. */
+#define MIN_FLUSH_NS (500 * ADV_MS)
+#define FLUSH_DIVISOR 25
+
+/* The merge would refuse it, but only when the job is over. */
+static int check_project_file(const char *path, struct adv_error *err)
+{
+    static const char hdf5[8] = "\x89HDF\r\n\x1a\n";
+    char start[sizeof hdf5] = "";
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+    bool fits;
+
+    if (fd < 0)
+        return errno == ENOENT ? 0 : adv_error_errno(err, "cannot read %s", path);
+    fits = read(fd, start, sizeof start) == sizeof start && memcmp(start, hdf5, sizeof hdf5) == 0;
+    close(fd);
+    return fits ? 0 : adv_error_set(err, "%s is not an advmpi project", path);
+}
+
+static int open_journal(struct adv_session *session, struct adv_error *err)
+{
+    const struct adv_collect_config *config = session->config;
+    char *absolute = NULL;
+
+    if (adv_file_make_directories(config->project_dir) < 0 ||
+        !(absolute = realpath(config->project_dir, NULL)))
+        return adv_error_set(err, "%s", strerror(errno));
+    /* The program may change directory before it writes the staged file. */
+    session->pending = adv_pending_path(absolute, config->task.launch);
+    free(absolute);
+    if (check_project_file(adv_intern_format("%s/" ADV_PROJECT_FILE, config->project_dir), err) < 0)
+        return -1;
+    session->journal = adv_journal_open(session->pending, config->task.host, err);
+    return session->journal ? 0 : -1;
+}
+
+int adv_session_open(struct adv_session *session, const struct adv_collect_config *config,
+                     struct adv_error *err)
+{
+    *session = (struct adv_session){
+        .config = config,
+        .tracker = {.recorder = &session->recorder},
+        .calls = {.channel = &session->channel, .tracker = &session->tracker},
+    };
+    if (access(config->layer, R_OK) < 0)
+        return adv_error_errno(err, "the installation lacks %s", config->layer);
+    if (open_journal(session, err) < 0)
+        return adv_error_prefix(err, "cannot use the project directory %s", config->project_dir);
+    adv_recorder_init(&session->recorder);
+    adv_facts_at_start(&session->recorder, config);
+    adv_modules_set_layer(&session->tracker.modules, config->layer);
+    return adv_channel_open(&session->channel, config->writer_module,
+                            config->auto_finalize
+                                ? adv_intern_format("%s/" ADV_PENDING_STAGED, session->pending)
+                                : NULL,
+                            err);
+}
+
+void adv_session_attach(struct adv_session *session, int32_t pid)
+{
+    const struct adv_collect_config *config = session->config;
+    struct adv_rank_row *rank = adv_recorder_rank(&session->recorder);
+    /* Slightly off, so that a program whose own period is a round number is not always caught at
+     * the same point. */
+    int64_t interval_ns = config->interval_ns / 1000 * 987;
+    struct adv_error err;
+
+    session->pid = pid;
+    session->perf =
+        adv_perf_open(&session->tracker, pid, interval_ns, config->task.local_size, &err);
+    if (session->perf) {
+        rank->sampler = adv_intern("perf");
+        rank->interval_ns = interval_ns;
+    } else {
+        adv_trouble_warn(&config->task, "sampler", "only MPI calls are measured: %s", err.text);
+        adv_profile_note(&session->recorder.profile, 0, "Not sampled: %s.", err.text);
+    }
+    session->recorder.start_ns = adv_clock_ns();
+    rank->start_unix_ns = adv_clock_unix_ns();
+    adv_tracker_thread(&session->tracker, pid, pid, session->recorder.start_ns);
+}
+
+static bool append(struct adv_session *session, const struct adv_profile *profile, uint32_t flags)
+{
+    struct adv_error err;
+
+    session->next_heartbeat_ns = adv_clock_ns() + ADV_HEARTBEAT_NS;
+    if (adv_journal_append(session->journal, profile, flags, &err) == 0)
+        return true;
+    if (!session->journal_failed)
+        adv_trouble_warn(&session->config->task, "journal",
+                         "cannot write the profile in %s on %s: %s; the program is not affected",
+                         session->config->project_dir, session->config->task.host, err.text);
+    session->journal_failed = true;
+    return false;
+}
+
+/* Brings the whole profile up to date. */
+static void publish(struct adv_session *session)
+{
+    struct adv_rank_row *rank = adv_recorder_rank(&session->recorder);
+    const struct adv_shared *shared = session->channel.shared;
+    int32_t rank_pid = shared->rank_pid;
+    int64_t ignored_ns;
+
+    if (session->perf)
+        adv_perf_drain(session->perf);
+    adv_calls_look(&session->calls);
+    adv_calls_publish(&session->calls);
+    for (size_t i = 0; i < session->tracker.thread_count; i++) {
+        if (!session->tracker.threads[i]->ended)
+            adv_blocked_read_cpu(session->tracker.threads[i]);
+    }
+    ignored_ns = adv_tracker_publish(&session->tracker, rank_pid);
+    if (session->perf)
+        adv_recorder_set_cpu(&session->recorder, adv_perf_cpu_ns(session->perf) - ignored_ns);
+    adv_facts_while_running(rank, rank_pid ? rank_pid : session->pid);
+    rank->elapsed_ns = session->calls.looked_ns - session->recorder.start_ns;
+    rank->overhead_ns =
+        adv_clock_cpu_ns() + adv_channel_ns(&session->channel, shared->overhead_ticks);
+}
+
+static bool flush(struct adv_session *session, uint32_t flags)
+{
+    int64_t pause_ns;
+
+    publish(session);
+    pause_ns = adv_recorder_rank(&session->recorder)->elapsed_ns / FLUSH_DIVISOR;
+    session->next_flush_ns = adv_clock_ns() + (pause_ns > MIN_FLUSH_NS ? pause_ns : MIN_FLUSH_NS);
+    return append(session, &session->recorder.profile, flags);
+}
+
+static void schedule_look(struct adv_session *session)
+{
+    int64_t now_ns = adv_clock_ns();
+
+    /* At uneven times, for the same reason as the interval. */
+    session->next_look_ns =
+        now_ns + LOOK_NS / 2 + (int64_t)(adv_hash_mix(0, (uint64_t)now_ns) % LOOK_NS);
+}
+
+void adv_session_start(struct adv_session *session)
+{
+    flush(session, 0);
+    schedule_look(session);
+}
+
+static void look(struct adv_session *session)
+{
+    if (session->perf) {
+        adv_perf_drain(session->perf);
+        adv_perf_follow_affinity(session->perf);
+    }
+    adv_calls_look(&session->calls);
+    adv_blocked_look(&session->tracker, session->channel.shared->rank_pid);
+    adv_tracker_sweep(&session->tracker);
+    schedule_look(session);
+}
+
+static void continue_joining(struct adv_session *session)
+{
+    struct adv_agreement *agreement = &session->agreement;
+    enum adv_verdict verdict = adv_agreement_step(agreement);
+
+    if (verdict == ADV_VERDICT_OPEN)
+        return;
+    if (verdict == ADV_VERDICT_NO)
+        adv_profile_note(&session->recorder.profile, 0,
+                         "The ranks did not agree on a collective write; nothing is lost by that.");
+    adv_channel_answer(&session->channel, verdict == ADV_VERDICT_GO, agreement->members.bytes,
+                       agreement->members.size);
+    session->joining_since_ns = 0;
+}
+
+static void begin_joining(struct adv_session *session)
+{
+    const struct adv_rank_row *rank = adv_recorder_rank(&session->recorder);
+    const struct adv_shared *shared = session->channel.shared;
+
+    /* The member list holds the launcher's numbers, which the layer takes for world ranks. */
+    if (shared->world_rank != rank->rank ||
+        (rank->world_size > 0 && shared->world_size != rank->world_size)) {
+        adv_channel_answer(&session->channel, false, NULL, 0);
+        return;
+    }
+    session->agreement = (struct adv_agreement){.pending = session->pending,
+                                                .journal = session->journal,
+                                                .rank = shared->world_rank,
+                                                .size = shared->world_size};
+    session->joining_since_ns = adv_clock_ns();
+}
+
+static void hand_over_tables(struct adv_session *session)
+{
+    struct adv_buffer record = {0};
+    bool journalled = flush(session, 0);
+
+    adv_journal_snapshot(session->journal, &record);
+    adv_channel_answer(&session->channel, journalled, record.bytes, record.size);
+    adv_buffer_free(&record);
+}
+
+static void serve(struct adv_session *session)
+{
+    switch (adv_channel_take(&session->channel)) {
+    case ADV_REQUEST_ANNOUNCE:
+        adv_channel_answer(&session->channel, append(session, NULL, ADV_RECORD_ANNOUNCED), NULL, 0);
+        break;
+    case ADV_REQUEST_JOIN:
+        begin_joining(session);
+        break;
+    case ADV_REQUEST_TABLES:
+        hand_over_tables(session);
+        break;
+    default:
+        break;
+    }
+}
+
+int64_t adv_session_watch(const struct adv_session *session, struct pollfd *fds)
+{
+    int64_t now_ns = adv_clock_ns();
+    /* Quick while the answer is likely to come at once, and easy on the file system after that. */
+    int64_t retry_ns = now_ns + ADV_MS / 2 + (now_ns - session->joining_since_ns) / 4;
+
+    fds[0] =
+        (struct pollfd){.fd = session->perf ? adv_perf_fd(session->perf) : -1, .events = POLLIN};
+    fds[1] = (struct pollfd){.fd = session->channel.doorbell, .events = POLLIN};
+    return session->joining_since_ns && retry_ns < session->next_look_ns ? retry_ns
+                                                                         : session->next_look_ns;
+}
+
+void adv_session_work(struct adv_session *session, const struct pollfd *fds)
+{
+    int64_t now_ns = adv_clock_ns();
+
+    if (fds[0].revents)
+        adv_perf_drain(session->perf);
+    if (fds[1].revents)
+        serve(session);
+    if (session->joining_since_ns)
+        continue_joining(session);
+    if (now_ns >= session->next_look_ns)
+        look(session);
+    if (now_ns >= session->next_flush_ns)
+        flush(session, 0);
+    else if (now_ns >= session->next_heartbeat_ns)
+        append(session, NULL, 0);
+}
+
+void adv_session_last_look(struct adv_session *session)
+{
+    struct adv_thread *first = adv_tracker_find_thread(&session->tracker, session->pid);
+
+    if (first)
+        adv_blocked_read_cpu(first);
+    publish(session);
+}
+
+void adv_session_end(struct adv_session *session, int wait_status, const struct rusage *usage)
+{
+    adv_facts_at_end(adv_recorder_rank(&session->recorder), wait_status, usage);
+    append(session, &session->recorder.profile, ADV_RECORD_ENDED);
+    /* On NFS an open journal could not be deleted. */
+    adv_journal_close(session->journal);
+    adv_session_abandon(session);
+}
+
+void adv_session_abandon(struct adv_session *session)
+{
+    adv_channel_abandon(&session->channel);
+    if (session->perf)
+        adv_perf_stop(session->perf);
+    session->perf = NULL;
+}

@@ -1,0 +1,108 @@
+#include "collect/stacks.h"
+
+#include <string.h>
+#include <sys/uio.h>
+
+#include "base/intern.h"
+#include "profile/shared.h"
+
+static const struct adv_mapping *find_mapping(void *context, uint64_t address)
+{
+    return adv_space_find(&((struct adv_thread *)context)->process->space, address);
+}
+
+static size_t read_memory(void *context, uint64_t address, void *bytes, size_t size)
+{
+    struct iovec local = {bytes, size};
+    struct iovec remote = {(void *)(uintptr_t)address, size}; // NOLINT(performance-no-int-to-ptr)
+    ssize_t got = process_vm_readv(((struct adv_thread *)context)->tid, &local, 1, &remote, 1, 0);
+
+    return got < 0 ? 0 : (size_t)got;
+}
+
+static int64_t code_point(struct adv_recorder *recorder, const struct adv_frame *frame)
+{
+    struct adv_module *module = frame->mapping ? frame->mapping->owner : NULL;
+
+    if (!module)
+        return adv_recorder_marker(recorder, ADV_MARKER_UNKNOWN);
+    if (module->row < 0)
+        module->row = adv_recorder_define(
+            recorder, ADV_MODULES,
+            &(struct adv_module_row){module->path,
+                                     module->elf ? adv_elf_build_id(module->elf) : NULL});
+    return adv_recorder_define(
+        recorder, ADV_POINTS,
+        &(struct adv_point_row){ADV_POINT_CODE, module->row,
+                                (int64_t)(frame->address - frame->mapping->bias), NULL});
+}
+
+int64_t adv_stacks_point(struct adv_tracker *tracker, struct adv_process *process, uint64_t address)
+{
+    struct adv_frame frame = {address,
+                              process ? adv_tracker_mapping(tracker, process, address) : NULL};
+
+    return code_point(tracker->recorder, &frame);
+}
+
+/* The name of the MPI call whose wrapper the frame is in, or NULL. */
+static const char *wrapped_call(const struct adv_frame *frame)
+{
+    const struct adv_module *module = frame->mapping ? frame->mapping->owner : NULL;
+    size_t prefix = strlen(ADV_WRAPPER_PREFIX);
+    struct adv_function function;
+
+    if (!module || !module->is_layer || !module->elf ||
+        !adv_elf_function_at(module->elf, frame->address - frame->mapping->bias, &function) ||
+        !function.symbol || strncmp(function.symbol, ADV_WRAPPER_PREFIX, prefix) != 0)
+        return NULL;
+    return adv_intern(function.symbol + prefix);
+}
+
+int64_t adv_stacks_context(struct adv_tracker *tracker, const struct adv_thread *thread,
+                           const struct adv_thread_state *state, bool *complete)
+{
+    struct adv_address_space space = {find_mapping, read_memory, (void *)thread};
+    struct adv_stack stack;
+    int64_t points[ADV_MAX_FRAMES];
+    size_t first;
+
+    adv_tracker_mapping(tracker, thread->process, state->registers.values[ADV_PC]);
+    adv_unwind(&space, state, &stack);
+    for (first = stack.count; first > 0;) {
+        const char *call = wrapped_call(&stack.frames[--first]);
+        if (call) {
+            points[first] = adv_recorder_define(
+                tracker->recorder, ADV_POINTS,
+                &(struct adv_point_row){ADV_POINT_MPI, ADV_NULL, ADV_NULL, call});
+            break;
+        }
+        points[first] = code_point(tracker->recorder, &stack.frames[first]);
+    }
+    *complete = stack.complete;
+    return adv_recorder_context(tracker->recorder, points + first, stack.count - first,
+                                stack.complete);
+}
+
+void adv_stacks_add_sample(struct adv_tracker *tracker, struct adv_thread *thread,
+                           const struct adv_thread_state *state, int64_t time_ns, int64_t cpu_ns,
+                           bool in_kernel)
+{
+    struct adv_rank_row *rank = adv_recorder_rank(tracker->recorder);
+    struct adv_sample_row sample = {
+        .process = thread->process->number,
+        .samples = 1,
+        .cpu_ns = cpu_ns,
+        .system_ns = in_kernel ? cpu_ns : 0,
+    };
+    bool complete;
+
+    thread->sampled_ns += cpu_ns;
+    if (thread->process->ignored)
+        return;
+    sample.context = adv_stacks_context(tracker, thread, state, &complete);
+    adv_recorder_add_sample(tracker->recorder, &sample, time_ns);
+    thread->process->sampled_ns += cpu_ns;
+    rank->samples++;
+    rank->stacks_complete += complete;
+}

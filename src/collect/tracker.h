@@ -1,0 +1,92 @@
+/* The processes and threads of the rank: the program and all that it starts. Samplers tell the
+ * tracker what they see, in order of time, and may miss some of it. */
+#ifndef ADV_COLLECT_TRACKER_H
+#define ADV_COLLECT_TRACKER_H
+
+#include "collect/recorder.h"
+#include "collect/space.h"
+
+struct adv_process {
+    int32_t pid;
+    int64_t number;
+    const char *program;
+    bool awaits_program; /* it has just called exec, and its next mapping is the executable */
+    bool ignored;        /* a daemon that MPI started for itself */
+    struct adv_space space;
+    int64_t maps_read_ns;
+    int64_t start_ns;
+    int64_t end_ns; /* -1 while it has threads */
+    int64_t sampled_ns;
+    size_t live_threads;
+    size_t thread_count; /* of those that the tracker holds */
+};
+
+struct adv_thread {
+    int32_t tid;
+    int64_t number;
+    struct adv_process *process;
+    const char *name;
+    int64_t start_ns;
+    bool ended;
+
+    /* Three lower bounds on its CPU time. */
+    int64_t sampled_ns;
+    int64_t scheduled_ns; /* as the scheduler last said */
+    int64_t counted_ns;   /* reported when it ended */
+
+    /* Kept by blocked.c. */
+    int64_t blocked_ns;
+    int64_t blocked_context; /* where it was at the last look, or -1 if it was running */
+    int64_t looked_ns;
+    int64_t switches;
+    int syscall_fd;
+    int schedstat_fd;
+};
+
+struct adv_tracker {
+    struct adv_recorder *recorder;
+    struct adv_modules modules;
+    struct adv_process **processes;
+    size_t process_count;
+    size_t process_capacity;
+    struct adv_thread **threads;
+    size_t thread_count;
+    size_t thread_capacity;
+    struct adv_map process_by_pid;
+    struct adv_map thread_by_tid;
+    int64_t processes_seen;
+    int64_t threads_seen;
+    size_t ended_since_sweep;
+    size_t next_look;             /* where blocked.c goes on */
+    struct adv_thread_row folded; /* the threads past the limit that have ended */
+    int64_t folded_count;
+    int64_t ignored_cpu_ns; /* of ignored threads that are no longer held */
+};
+
+/* NULL if unknown. One that has ended is known until its number is used again, or it is swept. */
+struct adv_process *adv_tracker_find_process(const struct adv_tracker *tracker, int32_t pid);
+struct adv_thread *adv_tracker_find_thread(const struct adv_tracker *tracker, int32_t tid);
+
+/* Adopts the thread, and its process, if their start was missed. */
+struct adv_thread *adv_tracker_thread(struct adv_tracker *tracker, int32_t pid, int32_t tid,
+                                      int64_t time_ns);
+
+void adv_tracker_fork(struct adv_tracker *tracker, int32_t parent_tid, int32_t pid, int32_t tid,
+                      int64_t time_ns);
+void adv_tracker_exec(struct adv_tracker *tracker, struct adv_thread *thread, int64_t time_ns);
+void adv_tracker_map(struct adv_tracker *tracker, struct adv_process *process, uint64_t start,
+                     uint64_t end, uint64_t file_offset, const char *name);
+void adv_tracker_exit(struct adv_tracker *tracker, struct adv_thread *thread, int64_t time_ns);
+
+/* As adv_space_find, but looks in /proc for a mapping that was missed. */
+const struct adv_mapping *adv_tracker_mapping(struct adv_tracker *tracker,
+                                              struct adv_process *process, uint64_t address);
+
+/* Lets go of what has ended, so that memory stays bounded however much the program forks. */
+void adv_tracker_sweep(struct adv_tracker *tracker);
+
+/* Rewrites the tables of processes and threads, and sets the rank's program: that of the process
+ * rank_pid, or if that is 0 of the busiest. Returns the CPU time of ignored processes. */
+int64_t adv_tracker_publish(struct adv_tracker *tracker, int32_t rank_pid);
+
+#endif

@@ -1,0 +1,250 @@
+#include "merge/editor.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+#include "analysis/analysis.h"
+#include "base/intern.h"
+#include "base/log.h"
+#include "base/memory.h"
+#include "merge/gather.h"
+#include "merge/resolve.h"
+#include "profile/index.h"
+
+struct stored_run {
+    int64_t id;
+    const char *launch;
+};
+
+struct adv_editor {
+    struct adv_store *from;
+    struct adv_store *into;
+    struct adv_progress *progress;
+    struct adv_table place_ids;
+    struct adv_index place_index;
+    struct stored_run *stored;
+    size_t stored_count;
+    int64_t last_id;
+};
+
+/* The writers of a launch that go into one run. */
+struct batch {
+    const struct adv_launch *launch;
+    bool *placed; /* for each of the launch's writers */
+    size_t *members;
+    size_t count;
+};
+
+static int read_origins(struct adv_editor *editor, struct adv_error *err)
+{
+    struct adv_table origin = {.schema = &adv_origin_schema};
+    int64_t *ids;
+    size_t count;
+
+    if (adv_store_list_runs(editor->from, &ids, &count, err) < 0)
+        return -1;
+    editor->stored = adv_alloc(count, sizeof *editor->stored);
+    for (size_t i = 0; i < count; i++) {
+        /* A damaged run must not keep new ones out. */
+        if (adv_store_read(editor->from, ADV_SHELF_RUN, ids[i], &origin, NULL) > 0 && origin.count)
+            editor->stored[editor->stored_count++] = (struct stored_run){
+                ids[i], ((struct adv_origin_row *)adv_table_row(&origin, 0))->launch};
+        editor->last_id = ids[i];
+    }
+    adv_table_free(&origin);
+    free(ids);
+    return 0;
+}
+
+struct adv_editor *adv_editor_new(struct adv_store *from, struct adv_store *into,
+                                  struct adv_progress *progress, struct adv_error *err)
+{
+    struct adv_editor *editor = adv_alloc(1, sizeof *editor);
+
+    *editor = (struct adv_editor){
+        .from = from,
+        .into = into,
+        .progress = progress,
+        .place_ids = {.schema = &adv_place_id_schema},
+        .place_index = {.table = &editor->place_ids, .key_width = 1},
+    };
+    if (!from || (read_origins(editor, err) == 0 &&
+                  adv_store_read(from, ADV_SHELF_PROJECT, 0, &editor->place_ids, err) >= 0))
+        return editor;
+    adv_editor_free(editor);
+    return NULL;
+}
+
+void adv_editor_free(struct adv_editor *editor)
+{
+    if (!editor)
+        return;
+    adv_index_reset(&editor->place_index);
+    adv_table_free(&editor->place_ids);
+    free(editor->stored);
+    free(editor);
+}
+
+static void number_places(struct adv_editor *editor, struct adv_table *places)
+{
+    for (size_t i = 0; i < places->count; i++) {
+        struct adv_place_row *place = adv_table_row(places, i);
+        struct adv_place_id_row fresh = {place->key, (int64_t)editor->place_ids.count + 1};
+        place->id = ((struct adv_place_id_row *)adv_index_row(&editor->place_index, &fresh))->id;
+    }
+}
+
+/* From the store, as a report would: the bulk tables are nowhere else. */
+static int store_results(struct adv_editor *editor, int64_t id, struct adv_error *err)
+{
+    struct adv_run run;
+    int rc = adv_store_load_run(editor->into, id, &run, err);
+    struct adv_analysis *analysis = rc == 0 ? adv_analysis_new(&run) : NULL;
+
+    for (int report = 0; rc == 0 && report < ADV_REPORT_COUNT; report++) {
+        const struct adv_table *table;
+        if (!adv_analysis_is_stored(report))
+            continue;
+        adv_progress_step(editor->progress, "summary", (size_t)report, ADV_REPORT_COUNT);
+        table = adv_analysis_table(analysis, report, err);
+        rc = table ? adv_store_write(editor->into, ADV_SHELF_REPORTS, id, table, err) : -1;
+    }
+    if (analysis)
+        adv_analysis_free(analysis);
+    adv_profile_free(&run.profile);
+    return rc;
+}
+
+static int complete_run(struct adv_editor *editor, struct adv_run *run, struct adv_error *err)
+{
+    if (run->profile.tables[ADV_RANKS].count == 0)
+        return adv_store_remove_run(editor->into, run->id, err);
+    adv_resolve(&run->profile, editor->progress);
+    number_places(editor, &run->profile.tables[ADV_PLACES]);
+    if (adv_store_save_run(editor->into, run, err) < 0)
+        return -1;
+    adv_profile_free(&run->profile);
+    return store_results(editor, run->id, err);
+}
+
+static int gather_batch(struct adv_editor *editor, const struct batch *batch, struct adv_run *run,
+                        struct adv_gather *gather, struct adv_error *err)
+{
+    struct adv_profile rank;
+    struct adv_error cause;
+    int rc = 0;
+
+    adv_profile_init(&rank);
+    for (size_t i = 0; rc == 0 && i < batch->count; i++) {
+        const struct adv_writer *writer = &batch->launch->roster.writers[batch->members[i]];
+        adv_progress_step(editor->progress, "rank", i, batch->count);
+        if (adv_launch_load(batch->launch, writer, &rank, &cause) < 0) {
+            adv_log_error("rank %d of %s is lost: %s", writer->last.rank, batch->launch->pending,
+                          cause.text);
+            adv_profile_note(&run->profile, ADV_NULL, "Rank %d is lost: %s.", writer->last.rank,
+                             cause.text);
+            continue;
+        }
+        if (!adv_launch_is_staged(batch->launch, writer))
+            run->origin.writer = adv_intern("serial");
+        rc = adv_gather_add(gather, &rank, err);
+    }
+    adv_profile_free(&rank);
+    return rc < 0 ? -1 : adv_gather_finish(gather, err);
+}
+
+static int write_batch(struct adv_editor *editor, const struct batch *batch, struct adv_run *run,
+                       struct adv_store *from, struct adv_error *err)
+{
+    struct adv_gather *gather;
+    int rc;
+
+    if (from && adv_store_remove_run(editor->into, run->id, err) < 0)
+        return -1;
+    gather = adv_gather_new(run, editor->into, from, run->id, err);
+    rc = gather ? gather_batch(editor, batch, run, gather, err) : -1;
+    adv_gather_free(gather);
+    if (rc == 0 && batch->launch->roster.damaged_bytes &&
+        adv_roster_is_over(&batch->launch->roster))
+        adv_profile_note(&run->profile, ADV_NULL,
+                         "%" PRId64 " damaged bytes of the journals were skipped.",
+                         batch->launch->roster.damaged_bytes);
+    return rc < 0 ? -1 : complete_run(editor, run, err);
+}
+
+/* Takes the writers that run has already, and for each rank that it lacks the first that is left.
+ * Members are those that bring something new. */
+static void choose_batch(struct batch *batch, const struct adv_run *run)
+{
+    const struct adv_roster *roster = &batch->launch->roster;
+    int32_t taken_rank = -1;
+
+    batch->count = 0;
+    for (size_t i = 0; i < roster->count; i++) {
+        const struct adv_record_header *last = &roster->writers[i].last;
+        int64_t at = adv_run_find_rank(run, last->rank);
+        const struct adv_rank_row *held =
+            at < 0 ? NULL : adv_profile_row(&run->profile, ADV_RANKS, at);
+        if (batch->placed[i] || (held ? held->writer != last->writer : last->rank == taken_rank))
+            continue;
+        batch->placed[i] = true;
+        taken_rank = last->rank;
+        if (!held || held->sequence < last->sequence)
+            batch->members[batch->count++] = i;
+    }
+}
+
+static int extend_run(struct adv_editor *editor, struct batch *batch, int64_t id,
+                      struct adv_error *err)
+{
+    struct adv_run run;
+    int rc = 0;
+
+    if (adv_store_load_run(editor->from, id, &run, NULL) == 0) {
+        choose_batch(batch, &run);
+        rc = batch->count ? write_batch(editor, batch, &run, editor->from, err) : 0;
+    }
+    adv_profile_free(&run.profile);
+    return rc;
+}
+
+static int add_run(struct adv_editor *editor, struct batch *batch, struct adv_error *err)
+{
+    struct adv_run run = {.origin = {batch->launch->name, adv_intern("parallel")}};
+    int rc;
+
+    adv_profile_init(&run.profile);
+    choose_batch(batch, &run);
+    if (batch->count == 0)
+        return 0;
+    run.id = ++editor->last_id;
+    rc = write_batch(editor, batch, &run, NULL, err);
+    adv_profile_free(&run.profile);
+    return rc;
+}
+
+int adv_editor_add_launch(struct adv_editor *editor, const struct adv_launch *launch,
+                          struct adv_error *err)
+{
+    struct batch batch = {
+        .launch = launch,
+        .placed = adv_alloc(launch->roster.count, sizeof *batch.placed),
+        .members = adv_alloc(launch->roster.count, sizeof *batch.members),
+    };
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < editor->stored_count; i++) {
+        if (editor->stored[i].launch == launch->name)
+            rc = extend_run(editor, &batch, editor->stored[i].id, err);
+    }
+    for (batch.count = 1; rc == 0 && batch.count > 0;)
+        rc = add_run(editor, &batch, err);
+    free(batch.placed);
+    free(batch.members);
+    return rc;
+}
+
+int adv_editor_finish(struct adv_editor *editor, struct adv_error *err)
+{
+    return adv_store_write(editor->into, ADV_SHELF_PROJECT, 0, &editor->place_ids, err);
+}

@@ -1,0 +1,269 @@
+#include "merge/project.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "analysis/analysis.h"
+#include "base/clock.h"
+#include "base/intern.h"
+#include "base/log.h"
+#include "base/map.h"
+#include "base/memory.h"
+#include "merge/editor.h"
+#include "merge/merge.h"
+#include "profile/pending.h"
+#include "profile/results.h"
+
+#define LOCK_WAIT_NS (10 * ADV_SECOND)
+#define ATTEMPTS 3
+
+struct adv_project {
+    const char *directory; /* NULL for a project file under another name */
+    const char *file;
+    struct adv_store *published;
+    struct adv_store *overlay;
+    struct adv_map in_overlay; /* run IDs */
+    struct adv_table runs;
+};
+
+struct adv_view {
+    struct adv_store *store;
+    int64_t id;
+    struct adv_run run;
+    struct adv_analysis *analysis;
+    struct adv_table stored[ADV_REPORT_COUNT];
+};
+
+static struct adv_store *store_of(const struct adv_project *project, int64_t id)
+{
+    return adv_map_get(&project->in_overlay, (uint64_t)id) < 0 ? project->published
+                                                               : project->overlay;
+}
+
+struct adv_view *adv_view_new(struct adv_project *project, int64_t id)
+{
+    struct adv_view *view = adv_alloc(1, sizeof *view);
+
+    view->store = store_of(project, id);
+    view->id = id;
+    adv_profile_init(&view->run.profile);
+    for (int report = 0; report < ADV_REPORT_COUNT; report++)
+        view->stored[report].schema = adv_report_schema(report);
+    return view;
+}
+
+void adv_view_free(struct adv_view *view)
+{
+    if (view->analysis)
+        adv_analysis_free(view->analysis);
+    adv_profile_free(&view->run.profile);
+    for (int report = 0; report < ADV_REPORT_COUNT; report++)
+        adv_table_free(&view->stored[report]);
+    free(view);
+}
+
+const struct adv_table *adv_view_table(struct adv_view *view, enum adv_report report,
+                                       struct adv_error *err)
+{
+    struct adv_table *stored = &view->stored[report];
+    int found =
+        stored->count ? 1 : adv_store_read(view->store, ADV_SHELF_REPORTS, view->id, stored, err);
+
+    if (found < 0)
+        return NULL;
+    if (found && (report != ADV_REPORT_RUNS || stored->count == 1))
+        return stored;
+    if (!view->analysis) {
+        adv_profile_free(&view->run.profile);
+        if (adv_store_load_run(view->store, view->id, &view->run, err) < 0)
+            return NULL;
+        view->analysis = adv_analysis_new(&view->run);
+    }
+    return adv_analysis_table(view->analysis, report, err);
+}
+
+const char *adv_project_directory(const char *path)
+{
+    const char *base = basename(path);
+    struct stat status;
+
+    if (stat(path, &status) < 0 || S_ISDIR(status.st_mode))
+        return path;
+    return strcmp(base, ADV_PROJECT_FILE) == 0
+               ? adv_intern_format("%.*s.", (int)(base - path), path)
+               : NULL;
+}
+
+static int locate(struct adv_project *project, const char *path, struct adv_error *err)
+{
+    if (access(path, F_OK) < 0)
+        return adv_error_errno(err, "no project at %s", path);
+    project->directory = adv_project_directory(path);
+    project->file = project->directory != path ? path
+                                               : adv_intern_format("%s%s" ADV_PROJECT_FILE, path,
+                                                                   *basename(path) ? "/" : "");
+    return 0;
+}
+
+static int overlay_pending(struct adv_project *project, struct adv_error *err)
+{
+    struct adv_progress progress = {0};
+    struct adv_editor *editor = NULL;
+    struct adv_names names = {0};
+    int rc = 0;
+
+    adv_pending_launches(project->directory, &names);
+    if (names.count &&
+        (!(project->overlay = adv_store_new_in_memory(err)) ||
+         !(editor = adv_editor_new(project->published, project->overlay, &progress, err))))
+        rc = -1;
+    for (size_t i = 0; rc == 0 && i < names.count; i++) {
+        struct adv_launch launch;
+        if (adv_launch_open(&launch, project->directory, names.items[i], NULL) == 0)
+            rc = adv_editor_add_launch(editor, &launch, err);
+        adv_launch_close(&launch);
+    }
+    adv_progress_end(&progress);
+    adv_editor_free(editor);
+    free(names.items);
+    return rc;
+}
+
+static int compare_runs(const void *a, const void *b)
+{
+    int64_t x = ((const struct adv_run_result *)a)->id;
+    int64_t y = ((const struct adv_run_result *)b)->id;
+
+    return (x > y) - (x < y);
+}
+
+/* A damaged run is reported and left out, unless it leaves nothing. */
+static int list_runs(struct adv_project *project, struct adv_store *store, struct adv_error *err)
+{
+    int64_t *ids = NULL;
+    size_t count = 0;
+    int rc = store ? adv_store_list_runs(store, &ids, &count, err) : 0;
+
+    for (size_t i = count; rc == 0 && i-- > 0;) {
+        struct adv_view *view;
+        const struct adv_table *row;
+        if (store == project->overlay)
+            adv_map_put(&project->in_overlay, (uint64_t)ids[i], 1);
+        if (store != store_of(project, ids[i]))
+            continue;
+        view = adv_view_new(project, ids[i]);
+        row = adv_view_table(view, ADV_REPORT_RUNS, err);
+        if (row)
+            ((struct adv_run_result *)adv_table_add(&project->runs, row->cells))->id = ids[i];
+        else if (i == 0 && project->runs.count == 0)
+            rc = -1;
+        else
+            adv_log_error("run %" PRId64 " is left out: %s", ids[i], err->text);
+        adv_view_free(view);
+    }
+    free(ids);
+    return rc;
+}
+
+static void close_stores(struct adv_project *project)
+{
+    if (project->overlay)
+        adv_store_close(project->overlay);
+    if (project->published)
+        adv_store_close(project->published);
+    project->overlay = project->published = NULL;
+}
+
+static int64_t file_version(const char *path)
+{
+    struct stat status;
+
+    return stat(path, &status) < 0 ? 0 : status.st_mtim.tv_nsec ^ (int64_t)status.st_ino;
+}
+
+static int open_stores(struct adv_project *project, bool pending, struct adv_error *err)
+{
+    int rc = -1;
+
+    /* A merge that publishes meanwhile takes away journals that our copy of the file lacks. */
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        int64_t version = file_version(project->file);
+        close_stores(project);
+        rc = adv_merge_open_existing(project->file, &project->published, err);
+        if (rc == 0 && pending)
+            rc = overlay_pending(project, err);
+        if (!pending || version == file_version(project->file))
+            break;
+    }
+    return rc;
+}
+
+static int load(struct adv_project *project, bool pending, struct adv_error *err)
+{
+    struct adv_merge_request request = {.project_dir = project->directory, .wait_ns = LOCK_WAIT_NS};
+    struct adv_merge_outcome outcome;
+
+    if (pending && adv_merge(&request, &outcome, err) < 0)
+        adv_log_detail("reporting from memory: %s", err->text);
+    if (open_stores(project, pending, err) < 0 || list_runs(project, project->overlay, err) < 0 ||
+        list_runs(project, project->published, err) < 0)
+        return -1;
+    if (project->runs.count == 0 && project->published)
+        return adv_error_set(err, "%s holds no run", project->file);
+    if (project->runs.count == 0)
+        return adv_error_set(err,
+                             "no project at %s: name one with --project-dir, or make one with "
+                             "advmpi --collect survey -- PROGRAM",
+                             project->file);
+    qsort(project->runs.cells, project->runs.count, sizeof(struct adv_run_result), compare_runs);
+    return 0;
+}
+
+struct adv_project *adv_project_open(const char *path, bool pending, struct adv_error *err)
+{
+    struct adv_project *project = adv_alloc(1, sizeof *project);
+
+    project->runs.schema = adv_report_schema(ADV_REPORT_RUNS);
+    if (locate(project, path, err) == 0 && load(project, pending && project->directory, err) == 0)
+        return project;
+    adv_project_close(project);
+    return NULL;
+}
+
+void adv_project_close(struct adv_project *project)
+{
+    if (!project)
+        return;
+    close_stores(project);
+    adv_map_free(&project->in_overlay);
+    adv_table_free(&project->runs);
+    free(project);
+}
+
+const char *adv_project_file(const struct adv_project *project)
+{
+    return project->file;
+}
+
+const struct adv_table *adv_project_runs(const struct adv_project *project)
+{
+    return &project->runs;
+}
+
+int64_t adv_project_find_launch(struct adv_project *project, const char *launch)
+{
+    struct adv_table origin = {.schema = &adv_origin_schema};
+    int64_t found = -1;
+
+    for (size_t i = project->runs.count; found < 0 && i-- > 0;) {
+        int64_t id = ((const struct adv_run_result *)adv_table_row(&project->runs, i))->id;
+        if (adv_store_read(store_of(project, id), ADV_SHELF_RUN, id, &origin, NULL) > 0 &&
+            origin.count && ((struct adv_origin_row *)adv_table_row(&origin, 0))->launch == launch)
+            found = id;
+    }
+    adv_table_free(&origin);
+    return found;
+}

@@ -1,0 +1,169 @@
+#include "merge/resolve.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/intern.h"
+#include "base/memory.h"
+#include "binary/code.h"
+#include "merge/runtimes.h"
+#include "profile/index.h"
+
+struct module {
+    bool opened;
+    struct adv_code *code; /* NULL if the file that ran cannot be had */
+    const char *name;
+    uint64_t identity;
+    bool runtime;
+};
+
+struct resolver {
+    struct adv_profile *run;
+    struct adv_index places;
+    struct adv_index scopes;
+    struct module *modules;
+};
+
+static struct adv_code *open_code(struct adv_profile *run, const struct adv_module_row *row)
+{
+    struct adv_error err = {"the collector could not read it"};
+    struct adv_elf *elf = NULL;
+    bool vdso = strcmp(row->path, ADV_VDSO) == 0;
+
+    if (row->build_id)
+        elf = vdso ? adv_elf_open_vdso(&err) : adv_elf_open(row->path, &err);
+    if (elf && adv_elf_build_id(elf) == row->build_id)
+        return adv_code_new(elf, row->path);
+    if (elf) {
+        adv_error_set(&err, "it has changed since the run (its build ID differs)");
+        adv_elf_close(elf);
+    }
+    if (!vdso)
+        adv_profile_note(run, ADV_NULL, "No names or loops for %s: %s.", basename(row->path),
+                         err.text);
+    return NULL;
+}
+
+static const struct module *module_of(struct resolver *resolver, int64_t index)
+{
+    const struct adv_module_row *row = adv_profile_row(resolver->run, ADV_MODULES, index);
+    struct module *module = &resolver->modules[index];
+
+    if (!module->opened) {
+        module->opened = true;
+        module->code = row->path ? open_code(resolver->run, row) : NULL;
+        module->name = row->path ? adv_intern(basename(row->path)) : NULL;
+        /* By its contents, so that copies of a binary on different nodes are the same code. */
+        module->identity = adv_hash_text(0, row->build_id ? row->build_id : row->path);
+        module->runtime = adv_runtime_module(module->name);
+    }
+    return module;
+}
+
+static struct adv_place_row new_place(uint64_t key, const char *kind, const char *function)
+{
+    return (struct adv_place_row){
+        .key = (int64_t)(key >> 1),
+        .id = ADV_NULL,
+        .kind = adv_intern(kind),
+        .function = function,
+        .line = ADV_NULL,
+        .address = ADV_NULL,
+        .offset = ADV_NULL,
+        .parent = ADV_NULL,
+    };
+}
+
+static int64_t enter(struct resolver *resolver, int64_t scope, const struct adv_place_row *place)
+{
+    struct adv_scope_row row = {scope, adv_index_ensure(&resolver->places, place)};
+
+    return adv_index_ensure(&resolver->scopes, &row);
+}
+
+/* A place that is known by its name alone. */
+static struct adv_location_row named(struct resolver *resolver, const char *kind, const char *name,
+                                     const struct module *module)
+{
+    struct adv_place_row place =
+        new_place(adv_hash_text(module ? module->identity : 0, name), kind, name);
+
+    place.module = module ? module->name : NULL;
+    place.runtime = module ? module->runtime : true;
+    return (struct adv_location_row){enter(resolver, ADV_NULL, &place), name, NULL, ADV_NULL};
+}
+
+static int64_t enter_scope(struct resolver *resolver, int64_t outer, const struct module *module,
+                           const struct adv_scope *scope)
+{
+    bool loop = scope->kind == ADV_SCOPE_LOOP;
+    struct adv_place_row place = new_place(adv_hash_mix(module->identity, scope->key),
+                                           loop ? "loop" : "function", scope->function);
+
+    place.module = module->name;
+    place.file = scope->file;
+    place.line = scope->line > 0 ? scope->line : ADV_NULL;
+    place.address = (int64_t)scope->address;
+    place.runtime = module->runtime;
+    if (loop && scope->address >= scope->function_start)
+        place.offset = (int64_t)(scope->address - scope->function_start);
+    if (loop && outer >= 0)
+        place.parent =
+            ((struct adv_scope_row *)adv_profile_row(resolver->run, ADV_SCOPES, outer))->place;
+    return enter(resolver, outer, &place);
+}
+
+static struct adv_location_row locate_code(struct resolver *resolver,
+                                           const struct adv_point_row *point)
+{
+    const struct module *module = module_of(resolver, point->module);
+    struct adv_location location;
+    const char *call;
+    int64_t scope = ADV_NULL;
+
+    if (!module->code || !adv_code_locate(module->code, (uint64_t)point->address, &location)) {
+        const char *name = module->name ? module->name : "unknown";
+        return named(resolver, "function", name[0] == '[' ? name : adv_intern_format("[%s]", name),
+                     module);
+    }
+    /* A call that the PMPI layer did not see: another MPI, a static one, or one not wrapped. */
+    call = adv_runtime_mpi_call(module->name, location.scopes[0].function);
+    if (call)
+        return named(resolver, "mpi", call, NULL);
+    for (size_t i = 0; i < location.scope_count; i++)
+        scope = enter_scope(resolver, scope, module, &location.scopes[i]);
+    return (struct adv_location_row){scope, location.function, location.file,
+                                     location.line > 0 ? location.line : ADV_NULL};
+}
+
+void adv_resolve(struct adv_profile *run, struct adv_progress *progress)
+{
+    const struct adv_table *points = &run->tables[ADV_POINTS];
+    struct adv_table *locations = &run->tables[ADV_LOCATIONS];
+    size_t module_count = run->tables[ADV_MODULES].count;
+    struct resolver resolver = {
+        .run = run,
+        .places = {.table = &run->tables[ADV_PLACES], .key_width = 1},
+        .scopes = {.table = &run->tables[ADV_SCOPES], .key_width = 2},
+        .modules = adv_alloc(module_count, sizeof *resolver.modules),
+    };
+
+    while (locations->count < points->count) {
+        const struct adv_point_row *point = adv_table_row(points, locations->count);
+        struct adv_location_row location =
+            point->kind == ADV_POINT_CODE
+                ? locate_code(&resolver, point)
+                : named(&resolver, point->kind == ADV_POINT_MPI ? "mpi" : "function", point->name,
+                        NULL);
+        adv_progress_step(progress, "address", locations->count, points->count);
+        adv_table_add(locations, &location);
+    }
+    for (size_t i = 0; i < module_count; i++) {
+        if (resolver.modules[i].code)
+            adv_code_free(resolver.modules[i].code);
+    }
+    free(resolver.modules);
+    adv_index_reset(&resolver.places);
+    adv_index_reset(&resolver.scopes);
+}

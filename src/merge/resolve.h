@@ -1,0 +1,12 @@
+/* Says what the code at a run's points is: fills in its places, scopes and locations. */
+#ifndef ADV_MERGE_RESOLVE_H
+#define ADV_MERGE_RESOLVE_H
+
+#include "merge/progress.h"
+#include "profile/profile.h"
+
+/* Only points that have no location yet are looked at. New places have no id. A binary that is
+ * missing or has changed gives one place for the whole module, and a note. */
+void adv_resolve(struct adv_profile *run, struct adv_progress *progress);
+
+#endif

@@ -1,0 +1,29 @@
+/* One writer's end of its node's journal. Each record is one O_APPEND write, so the writers of a
+ * node need no lock. If the journal is deleted or a write fails, the next record holds everything
+ * again: a merge that takes a live writer for dead loses nothing. */
+#ifndef ADV_PROFILE_JOURNAL_H
+#define ADV_PROFILE_JOURNAL_H
+
+#include "base/clock.h"
+#include "profile/record.h"
+
+/* A live writer appends at least this often. */
+#define ADV_HEARTBEAT_NS (20 * ADV_SECOND)
+
+struct adv_journal;
+
+/* Makes the pending directory, but writes no record yet. */
+struct adv_journal *adv_journal_open(const char *pending, const char *host, struct adv_error *err);
+
+/* Appends what has changed in profile, which holds one rank, and adds flags to the writer's. With a
+ * NULL profile it appends a heartbeat. */
+int adv_journal_append(struct adv_journal *journal, const struct adv_profile *profile,
+                       uint32_t flags, struct adv_error *err);
+
+/* A whole record of the profile as last appended. */
+void adv_journal_snapshot(const struct adv_journal *journal, struct adv_buffer *out);
+
+/* Removes the journal and the pending directory if nobody has written to them. Accepts NULL. */
+void adv_journal_close(struct adv_journal *journal);
+
+#endif
