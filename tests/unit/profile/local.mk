@@ -1,0 +1,4 @@
+check_PROGRAMS += tests/unit/test-profile
+tests_unit_test_profile_SOURCES = $(UNIT_SOURCES) \
+	tests/unit/profile/journal.c
+tests_unit_test_profile_LDADD = libprofile.a libbase.a $(ZLIB_LIBS) $(CUNIT_LIBS)
