@@ -20,6 +20,25 @@ void adv_watch_copy_many(struct adv_watch *watch)
     watch->handles = handles;
 }
 
+int adv_watch_raise_hidden(const struct adv_watch *watch, int rc, const MPI_Status *statuses,
+                           const char *name)
+{
+    bool ours = statuses == watch->few_statuses ||
+                (watch->count > ADV_WATCH_FEW &&
+                 statuses == (const MPI_Status *)(watch->handles + watch->count));
+
+    if (rc != MPI_SUCCESS || !ours)
+        return rc;
+    for (int i = 0; i < watch->count; i++) {
+        if (statuses[i].MPI_ERROR == MPI_SUCCESS)
+            continue;
+        if (adv_mpi.raise_request_error)
+            adv_mpi.raise_request_error(watch->count, (MPI_Request *)watch->variables, name);
+        return MPI_ERR_IN_STATUS;
+    }
+    return rc;
+}
+
 void adv_completed_one(struct adv_call *call, struct adv_watch *watch, int which,
                        const MPI_Status *status)
 {

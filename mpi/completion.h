@@ -36,8 +36,7 @@ static inline void adv_watch_begin(struct adv_watch *watch, int count, const MPI
         watch->few_handles[i] = ((const volatile MPI_Request *)requests)[i];
 }
 
-/* The program's statuses, or else ours. This shows in one case: Open MPI 4's MPI_Waitall, given
- * statuses, reports a persistent request that had already failed in its status alone. */
+/* The program's statuses, or else ours. */
 static inline MPI_Status *adv_watch_statuses(struct adv_watch *watch, MPI_Status *statuses)
 {
     if (statuses != MPI_STATUSES_IGNORE || watch->count == 0)
@@ -46,6 +45,12 @@ static inline MPI_Status *adv_watch_statuses(struct adv_watch *watch, MPI_Status
         return watch->few_statuses;
     return (MPI_Status *)(watch->handles + watch->count);
 }
+
+/* Open MPI 4's MPI_Waitall, given statuses, reports a persistent request that had already failed
+ * in its status alone. Where the statuses are ours, this does what MPI would have done without
+ * them, which includes calling the error handler. Returns the call's result. */
+int adv_watch_raise_hidden(const struct adv_watch *watch, int rc, const MPI_Status *statuses,
+                           const char *name);
 
 /* Takes the call's result, and says whether its output arguments are set. */
 static inline bool adv_watch_answered(struct adv_watch *watch, int rc)

@@ -67,7 +67,7 @@ FORMS = {
     "persistent": Form([REQUEST], "adv_request_prepared"),
     "persistent_with_info": Form([Parameter("info", "info"), REQUEST], "adv_request_prepared"),
 }
-CLAUSES = ("moves", "before", "after", "watches", "completes", "when")
+CLAUSES = ("moves", "before", "after", "watches", "completes", "hides", "when")
 
 
 class Call(NamedTuple):
@@ -154,6 +154,9 @@ def completion_steps(call: Call) -> Tuple[List[str], List[str]]:
         condition += " && " + call.clauses["when"]
     completed = invoke("adv_completed", call.clauses["completes"], "&call, &watch")
     after = block(f"if ({condition})", [completed]) + ["adv_watch_end(&call, &watch);"]
+    if "hides" in call.clauses:
+        statuses = call.clauses["hides"]
+        after.insert(0, f'rc = adv_watch_raise_hidden(&watch, rc, {statuses}, "{call.name}");')
     return before + own_statuses(call), after
 
 

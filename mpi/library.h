@@ -40,6 +40,7 @@
 struct adv_library {
     ADV_MPI_FUNCTIONS(ADV_FUNCTION_MEMBER)
     ADV_MPI_GLOBALS(ADV_GLOBAL_MEMBER)
+    adv_request_error_raiser *raise_request_error; /* may be NULL */
 };
 
 /* Filled before any wrapper runs. */

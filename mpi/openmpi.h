@@ -30,6 +30,10 @@
 /* The one handle that all operations get which were complete as soon as they began. */
 #define ADV_REQUEST_SHARED ((MPI_Request)adv_mpi.ompi_request_empty)
 
+/* How a wait ends when requests have failed: frees those, and calls the first one's handler. */
+#define ADV_MPI_REQUEST_ERROR_RAISER "ompi_errhandler_request_invoke"
+typedef int adv_request_error_raiser(int count, MPI_Request *requests, const char *call);
+
 /* MPI_Get_elements_x and MPI_Test_cancelled read these fields, at several times the cost. */
 static inline uint64_t adv_status_bytes(const MPI_Status *status)
 {
