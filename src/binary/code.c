@@ -11,6 +11,7 @@
 #include "binary/die.h"
 #include "binary/names.h"
 #include "binary/source_loops.h"
+#include "binary/startup.h"
 
 /* Between functions, anything longer is likely to be data. */
 #define MAX_GAP_BYTES (1 << 20)
@@ -70,7 +71,8 @@ void adv_code_free(struct adv_code *code)
 static struct adv_origin origin_from_symbol(struct adv_code *code,
                                             const struct adv_function *function, bool fortran)
 {
-    const char *symbol = function->symbol;
+    const char *symbol =
+        function->symbol ? function->symbol : adv_startup_symbol(code->elf, function->start);
     struct adv_origin origin = {.name = symbol ? adv_name_of_symbol(symbol, fortran) : NULL};
 
     if (!symbol || !origin.name)

@@ -29,4 +29,5 @@ libbinary_a_SOURCES = \
 	src/binary/names.c src/binary/names.h \
 	src/binary/noreturn.c src/binary/noreturn.h \
 	src/binary/source_loops.c src/binary/source_loops.h \
-	src/binary/source_text.c src/binary/source_text.h
+	src/binary/source_text.c src/binary/source_text.h \
+	src/binary/startup_x86_64.c src/binary/startup.h

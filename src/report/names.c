@@ -98,6 +98,18 @@ static const char *at_line(const char *file, int64_t line)
     return adv_intern_format(" at %s", adv_name_source(file, line, NULL, ADV_NULL));
 }
 
+/* "func@0x1a2b0" says nothing without its module: " (gzip)", " (libblas)". */
+static const char *module_hint(const char *function, const char *module)
+{
+    const char *version = module ? strstr(module, ".so") : NULL;
+
+    if (!function || !module || strncmp(function, "func@", strlen("func@")) != 0)
+        return "";
+    if (version && version > module)
+        module = adv_intern_bytes(module, (size_t)(version - module));
+    return adv_intern_format(" (%s)", module);
+}
+
 const char *adv_name_place(const struct adv_place_result *place, size_t room)
 {
     return surround("", place->function, loop_position(place), room);
@@ -105,17 +117,21 @@ const char *adv_name_place(const struct adv_place_result *place, size_t room)
 
 const char *adv_name_label(const struct adv_place_result *place, size_t room)
 {
+    const char *hint = module_hint(place->function, place->module);
+
     if (!adv_place_is(place, "loop"))
-        return adv_name_function(place->function, room);
+        return *hint ? surround("", place->function, hint, room)
+                     : adv_name_function(place->function, room);
     if (has_line(place->file, place->line))
         return surround("loop in ", place->function, at_line(place->file, place->line), room);
-    return surround("loop at ", place->function, loop_position(place), room);
+    return surround("loop at ", place->function,
+                    adv_intern_format("%s%s", loop_position(place), hint), room);
 }
 
 const char *adv_name_call(const struct adv_callsite_result *site, size_t room)
 {
     const char *call = site->call ? site->call : "MPI";
-    const char *after = "";
+    const char *after = module_hint(site->function, site->module);
 
     if (has_line(site->file, site->line))
         after = at_line(site->file, site->line);

@@ -12,7 +12,8 @@ const char *adv_name_function(const char *function, size_t room);
 /* Its function; for a loop without a line, "function+0x1c0". */
 const char *adv_name_place(const struct adv_place_result *place, size_t room);
 
-/* Also says what it is: "loop in matvec at Multiply.c:69", "loop at dgemm+0x1c0", "main". */
+/* Also says what it is: "loop in matvec at Multiply.c:69", "loop at dgemm+0x1c0", "main".
+ * A function without a name comes with its module: "func@0xcc20 (gzip)". */
 const char *adv_name_label(const struct adv_place_result *place, size_t room);
 
 /* "MPI_Send in exchange at halo.c:31". */
