@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/memory.h"
 #include "collect/stacks.h"
 
 #define THREADS_PER_LOOK 64
@@ -130,6 +131,30 @@ static void look(struct adv_tracker *tracker, struct adv_thread *thread, int64_t
     adv_recorder_add_sample(tracker->recorder, &sample, now_ns);
 }
 
+static bool is_among(const char *program, const char *const *names, size_t count)
+{
+    for (size_t i = 0; program && i < count; i++) {
+        if (strcmp(basename(program), names[i]) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* Without an MPI_Init to single out the program, a script and its tools are known by name. A tool
+ * that was started directly is the program. */
+static bool only_wraps(const struct adv_process *process, int32_t rank_pid)
+{
+    static const char *const wrappers[] = {"sh",  "dash", "bash", "zsh",  "ksh",    "ksh93",
+                                           "csh", "tcsh", "fish", "time", "timeout"};
+    static const char *const tools[] = {"sleep", "tee",  "cat",  "head", "tail", "grep", "sed",
+                                        "awk",   "gawk", "mawk", "cut",  "tr",   "sort", "wc"};
+
+    if (rank_pid)
+        return process->pid != rank_pid;
+    return is_among(process->program, wrappers, ADV_LENGTH(wrappers)) ||
+           (process->number > 0 && is_among(process->program, tools, ADV_LENGTH(tools)));
+}
+
 void adv_blocked_look(struct adv_tracker *tracker, int32_t rank_pid)
 {
     int64_t now_ns = adv_clock_ns();
@@ -139,7 +164,7 @@ void adv_blocked_look(struct adv_tracker *tracker, int32_t rank_pid)
         struct adv_thread *thread = tracker->threads[tracker->next_look++ % tracker->thread_count];
         if (thread->ended || thread->process->ignored)
             continue;
-        if (rank_pid && thread->process->pid != rank_pid) {
+        if (only_wraps(thread->process, rank_pid)) {
             thread->looked_ns = now_ns;
             continue;
         }

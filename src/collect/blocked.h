@@ -6,8 +6,9 @@
 #include "collect/tracker.h"
 
 /* Looks at the threads, or at the next few if they are many, and credits those that are blocked
- * with the time since their last look. Call it at times that do not depend on the program. If
- * rank_pid is not 0, the waiting of other processes (a wrapper script, tee) is not the rank's. */
+ * with the time since their last look. Call it at times that do not depend on the program. The
+ * waiting of a wrapper script and its tools (tee, sleep) is left out, and if rank_pid is not 0,
+ * that of every other process. */
 void adv_blocked_look(struct adv_tracker *tracker, int32_t rank_pid);
 
 /* Brings the thread's scheduled_ns up to date. */

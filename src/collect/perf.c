@@ -47,6 +47,7 @@ struct adv_perf {
     size_t next_thread;
     int64_t period_ns;
     int epoll;
+    int anchor;
     _Alignas(8) char straddler[1 << 16]; /* a record that wraps around the end of its ring */
 };
 
@@ -137,6 +138,23 @@ static int open_events(struct adv_perf *perf, int32_t pid, const struct cpus *re
     return 0;
 }
 
+/* Between tasks that have the same events, the kernel swaps them at a context switch, and a thread
+ * that ends holding the originals reports no CPU time. One that is not inherited keeps those with
+ * the first thread. */
+static int open_anchor(int32_t pid)
+{
+    struct perf_event_attr attr = {
+        .size = sizeof attr,
+        .type = PERF_TYPE_SOFTWARE,
+        .config = PERF_COUNT_SW_DUMMY,
+        .disabled = 1,
+        .exclude_kernel = 1,
+        .exclude_hv = 1,
+    };
+
+    return open_event(&attr, pid, -1);
+}
+
 static int map_ring(struct adv_perf *perf, struct ring *ring)
 {
     for (size_t size = perf->ring_bytes; size >= 2 * perf->stack_bytes; size /= 2) {
@@ -175,11 +193,14 @@ struct adv_perf *adv_perf_open(struct adv_tracker *tracker, int32_t pid, int64_t
 
     perf->tracker = tracker;
     perf->period_ns = interval_ns;
+    perf->anchor = open_anchor(pid);
     perf->epoll = epoll_create1(EPOLL_CLOEXEC);
     if (perf->epoll < 0 || find_cpus(&allowed, &reachable) < 0) {
         adv_error_errno(err, "cannot prepare perf events");
     } else {
-        choose_sizes(perf, lockable_bytes(local_ranks) / (size_t)cpu_count(&allowed));
+        /* Where threads can leave the mask, keep room for a ring that follows them. */
+        int rings = cpu_count(&allowed) + (cpu_count(&reachable) > cpu_count(&allowed));
+        choose_sizes(perf, lockable_bytes(local_ranks) / (size_t)rings);
         if (open_events(perf, pid, &reachable, err) == 0) {
             if (map_rings(perf, &allowed) == 0)
                 return perf;
@@ -199,7 +220,8 @@ int adv_perf_fd(const struct adv_perf *perf)
 
 void adv_perf_follow_affinity(struct adv_perf *perf)
 {
-    const struct adv_tracker *tracker = perf->tracker;
+    struct adv_tracker *tracker = perf->tracker;
+    size_t mapped = perf->mapped;
     size_t looks = 0;
     struct cpus cpus;
 
@@ -215,6 +237,9 @@ void adv_perf_follow_affinity(struct adv_perf *perf)
                              "Threads moved to CPUs for which no more memory could be locked "
                              "(ulimit -l), and were not sampled there.");
     }
+    /* A CPU without a ring has told us nothing, not even of an exec: taskset, numactl. */
+    if (perf->mapped > mapped)
+        adv_tracker_catch_up(tracker);
 }
 
 static char *data_of(const struct ring *ring)
@@ -240,6 +265,12 @@ static struct perf_event_header next_header(const struct ring *ring)
     return header;
 }
 
+static void release(struct ring *ring, uint64_t position)
+{
+    ring->tail = position;
+    __atomic_store_n(&ring->page->data_tail, position, __ATOMIC_RELEASE);
+}
+
 /* A fork or mapping on one CPU must be seen before the samples that follow it on another. */
 static struct ring *earliest_ring(struct adv_perf *perf)
 {
@@ -252,6 +283,13 @@ static struct ring *earliest_ring(struct adv_perf *perf)
         if (ring->tail == ring->head)
             continue;
         header = next_header(ring);
+        /* A thread that ends writes to the rings of other CPUs, which nothing guards against. */
+        if (header.size < 2 * sizeof header || header.size % sizeof header ||
+            header.size > ring->head - ring->tail) {
+            adv_recorder_rank(perf->tracker->recorder)->samples_lost++;
+            release(ring, ring->head);
+            continue;
+        }
         time_ns = word_at(ring, ring->tail + adv_perf_time_offset(&header));
         if (!earliest || time_ns < earliest_ns) {
             earliest = ring;
@@ -273,8 +311,7 @@ static void consume(struct adv_perf *perf, struct ring *ring)
         record = perf->straddler;
     }
     adv_perf_dispatch(perf->tracker, (const struct perf_event_header *)record, perf->period_ns);
-    ring->tail += size;
-    __atomic_store_n(&ring->page->data_tail, ring->tail, __ATOMIC_RELEASE);
+    release(ring, ring->tail + size);
 }
 
 void adv_perf_drain(struct adv_perf *perf)
@@ -311,6 +348,9 @@ void adv_perf_stop(struct adv_perf *perf)
     }
     if (perf->epoll >= 0)
         close(perf->epoll);
+    if (perf->anchor >= 0)
+        close(perf->anchor);
     perf->epoll = -1;
+    perf->anchor = -1;
     perf->count = 0;
 }

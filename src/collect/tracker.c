@@ -93,13 +93,22 @@ static void read_program(struct adv_process *process)
         set_program(process, target);
 }
 
+static void read_name(struct adv_thread *thread)
+{
+    struct adv_buffer name = {0};
+    char path[48];
+
+    snprintf(path, sizeof path, "/proc/%d/task/%d/comm", thread->process->pid, thread->tid);
+    if (adv_file_read(path, 64, &name) == 0 && name.size)
+        thread->name = adv_intern_bytes(name.bytes, name.size - 1);
+    adv_buffer_free(&name);
+}
+
 struct adv_thread *adv_tracker_thread(struct adv_tracker *tracker, int32_t pid, int32_t tid,
                                       int64_t time_ns)
 {
     struct adv_thread *thread = adv_tracker_find_thread(tracker, tid);
     struct adv_process *process = adv_tracker_find_process(tracker, pid);
-    struct adv_buffer name = {0};
-    char path[48];
 
     if (thread && thread->process == process)
         return thread;
@@ -108,10 +117,7 @@ struct adv_thread *adv_tracker_thread(struct adv_tracker *tracker, int32_t pid, 
         read_program(process);
     }
     thread = add_thread(tracker, process, tid, time_ns);
-    snprintf(path, sizeof path, "/proc/%d/task/%d/comm", pid, tid);
-    if (adv_file_read(path, 64, &name) == 0 && name.size)
-        thread->name = adv_intern_bytes(name.bytes, name.size - 1);
-    adv_buffer_free(&name);
+    read_name(thread);
     return thread;
 }
 
@@ -168,6 +174,13 @@ void adv_tracker_exit(struct adv_tracker *tracker, struct adv_thread *thread, in
         thread->process->end_ns = time_ns;
 }
 
+static void read_maps(struct adv_tracker *tracker, struct adv_process *process)
+{
+    process->maps_read_ns = adv_clock_ns();
+    adv_space_read_maps(&process->space, &tracker->modules, process->pid);
+    read_program(process);
+}
+
 const struct adv_mapping *adv_tracker_mapping(struct adv_tracker *tracker,
                                               struct adv_process *process, uint64_t address)
 {
@@ -175,16 +188,26 @@ const struct adv_mapping *adv_tracker_mapping(struct adv_tracker *tracker,
 
     if (mapping || adv_clock_ns() - process->maps_read_ns < MAPS_PAUSE_NS)
         return mapping;
-    process->maps_read_ns = adv_clock_ns();
-    adv_space_read_maps(&process->space, &tracker->modules, process->pid);
-    read_program(process);
+    read_maps(tracker, process);
     return adv_space_find(&process->space, address);
+}
+
+void adv_tracker_catch_up(struct adv_tracker *tracker)
+{
+    for (size_t i = 0; i < tracker->thread_count; i++) {
+        if (!tracker->threads[i]->ended)
+            read_name(tracker->threads[i]);
+    }
+    for (size_t i = 0; i < tracker->process_count; i++) {
+        if (tracker->processes[i]->live_threads)
+            read_maps(tracker, tracker->processes[i]);
+    }
 }
 
 static int64_t cpu_of(const struct adv_thread *thread)
 {
-    int64_t most =
-        thread->sampled_ns > thread->counted_ns ? thread->sampled_ns : thread->counted_ns;
+    /* Related threads pass on a part-used interval, so samples can overstate a short one. */
+    int64_t most = thread->counted_ns ? thread->counted_ns : thread->sampled_ns;
 
     return most > thread->scheduled_ns ? most : thread->scheduled_ns;
 }

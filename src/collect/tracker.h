@@ -29,7 +29,7 @@ struct adv_thread {
     int64_t start_ns;
     bool ended;
 
-    /* Three lower bounds on its CPU time. */
+    /* Three measures of its CPU time. */
     int64_t sampled_ns;
     int64_t scheduled_ns; /* as the scheduler last said */
     int64_t counted_ns;   /* reported when it ended */
@@ -84,6 +84,9 @@ const struct adv_mapping *adv_tracker_mapping(struct adv_tracker *tracker,
 
 /* Lets go of what has ended, so that memory stays bounded however much the program forks. */
 void adv_tracker_sweep(struct adv_tracker *tracker);
+
+/* After records were missed: reads names, programs and mappings anew from /proc. */
+void adv_tracker_catch_up(struct adv_tracker *tracker);
 
 /* Rewrites the tables of processes and threads, and sets the rank's program: that of the process
  * rank_pid, or if that is 0 of the busiest. Returns the CPU time of ignored processes. */
