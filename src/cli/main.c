@@ -23,12 +23,17 @@ static int collect(const struct adv_options *options)
         .analysis = "survey",
         .interval_ns = options->interval_ns,
         .auto_finalize = options->auto_finalize,
+        .start_paused = options->start_paused || options->resume_after_ns,
+        .resume_after_ns = options->resume_after_ns,
+        .stop_after_ns = options->stop_after_ns,
+        .duration_ns = options->duration_ns,
         .layer = adv_installed_library("libadvmpi-mpi.so"),
         .writer_module = adv_installed_library("libadvmpi-writer.so"),
         .project_program = adv_installed_program(PROJECT_PROGRAM),
     };
 
     adv_task_identify(&config.task);
+    config.expected_ranks = config.task.size;
     return adv_collect(&config);
 }
 
@@ -47,7 +52,7 @@ static int refuse(const struct adv_options *options, const struct adv_error *err
 
     adv_task_identify(&task);
     /* No other task waits for a report. A line with no clear action may be meant to collect. */
-    if (options->action == ADV_ACTION_REPORT)
+    if (options->action == ADV_ACTION_REPORT || options->action == ADV_ACTION_COMMAND)
         adv_log_error("%s", err->text);
     else
         adv_trouble_end_launch(&task, err->text);

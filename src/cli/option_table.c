@@ -13,6 +13,14 @@ static const struct adv_choice collect_types[] = {
     {0},
 };
 
+static const struct adv_choice commands[] = {
+    {"pause", ADV_COMMAND_PAUSE, "collect nothing until it is resumed"},
+    {"resume", ADV_COMMAND_RESUME, "collect again"},
+    {"stop", ADV_COMMAND_STOP, "collect nothing more; the program runs on"},
+    {"status", ADV_COMMAND_STATUS, "say what each running collection is doing"},
+    {0},
+};
+
 #define REPORT_CHOICE(ident, name, description) {name, ADV_REPORT_##ident, description},
 static const struct adv_choice reports[] = {ADV_REPORTS(REPORT_CHOICE){0}};
 
@@ -27,6 +35,8 @@ static const struct adv_choice formats[] = {ADV_FORMATS(FORMAT_CHOICE){0}};
                        __typeof__(type) *: offsetof(struct adv_options, field))
 #define FLAG(field) FIELD(ADV_VALUE_FLAG, bool, field)
 #define TEXT(field, word) FIELD(ADV_VALUE_TEXT, const char *, field), .value_name = (word)
+#define TEXTS(field, word) \
+    FIELD(ADV_VALUE_TEXTS, struct adv_option_texts, field), .value_name = (word)
 #define COUNT(field) FIELD(ADV_VALUE_COUNT, int64_t, field), .value_name = "N"
 #define TIME(field) FIELD(ADV_VALUE_TIME, int64_t, field), .value_name = "TIME"
 #define CHOICE(field, word, list) \
@@ -35,6 +45,9 @@ static const struct adv_choice formats[] = {ADV_FORMATS(FORMAT_CHOICE){0}};
 #define COLLECT ADV_FOR(ADV_ACTION_COLLECT)
 #define REPORT ADV_FOR(ADV_ACTION_REPORT)
 #define MERGE ADV_FOR(ADV_ACTION_MERGE)
+#define COMMAND ADV_FOR(ADV_ACTION_COMMAND)
+
+#define YEAR (ADV_SECOND * 3600 * 24 * 365)
 
 const struct adv_option adv_option_table[] = {
     {"collect", "c", CHOICE(collect_type, "TYPE", collect_types), .action = ADV_ACTION_COLLECT,
@@ -42,18 +55,21 @@ const struct adv_option adv_option_table[] = {
     {"report", "R", CHOICE(report, "NAME", reports), .action = ADV_ACTION_REPORT,
      .help = "Print a report on a run of the project."},
     {"merge", .action = ADV_ACTION_MERGE,
-     .help = "Finish the runs that are still in journals. Safe to repeat."},
+     .help = "Finish the runs that are still in journals. Safe to repeat, and parallel under a "
+             "launcher."},
+    {"command", CHOICE(command, "COMMAND", commands), .action = ADV_ACTION_COMMAND,
+     .help = "Control the project's running collections, from any node."},
     {"help", "h", FIELD(ADV_VALUE_ACTION, const char *, help_action), .value_name = "[ACTION]",
      .action = ADV_ACTION_HELP, .help = "Describe all actions, or one, with their options."},
     {"version", .action = ADV_ACTION_VERSION, .help = "Print the version."},
 
-    {"project-dir", "r", TEXT(project_dir, "PATH"), .applies_to = COLLECT | REPORT | MERGE,
-     .fallback = ".",
+    {"project-dir", "r", TEXT(project_dir, "PATH"),
+     .applies_to = COLLECT | REPORT | MERGE | COMMAND, .fallback = ".",
      .help = "The directory of the project file, advmpi.h5. A collection makes it if it is "
              "missing. A report also takes the file itself."},
-    {"quiet", "q", FLAG(quiet), .applies_to = COLLECT | REPORT | MERGE, .excludes = "verbose",
-     .help = "Write only errors and warnings to standard error."},
-    {"verbose", "v", FLAG(verbose), .applies_to = COLLECT | REPORT | MERGE,
+    {"quiet", "q", FLAG(quiet), .applies_to = COLLECT | REPORT | MERGE | COMMAND,
+     .excludes = "verbose", .help = "Write only errors and warnings to standard error."},
+    {"verbose", "v", FLAG(verbose), .applies_to = COLLECT | REPORT | MERGE | COMMAND,
      .help = "Also say on standard error what advmpi is doing."},
 
     {"interval", TIME(interval_ns), .time = {ADV_MS, ADV_MS / 10, 10 * ADV_SECOND},
@@ -64,9 +80,24 @@ const struct adv_option adv_option_table[] = {
              "--merge or --report."},
     {"app-working-dir", TEXT(app_working_dir, "PATH"), .applies_to = COLLECT,
      .help = "Start PROGRAM in this directory."},
+    {"start-paused", FLAG(start_paused), .applies_to = COLLECT,
+     .help = "Collect nothing until MPI_Pcontrol(1), --command resume or --resume-after."},
+    {"resume-after", TIME(resume_after_ns), .time = {ADV_MS, 0, YEAR, ADV_SECOND},
+     .applies_to = COLLECT,
+     .help = "Start paused, and resume after TIME. A bare whole number is milliseconds, a bare "
+             "decimal seconds."},
+    {"stop-after", TIME(stop_after_ns), .time = {ADV_SECOND, ADV_MS, YEAR}, .applies_to = COLLECT,
+     .help =
+         "Stop collecting TIME after the start; the program runs on. A bare number is seconds."},
+    {"duration", TIME(duration_ns), .time = {ADV_SECOND, ADV_MS, YEAR}, .applies_to = COLLECT,
+     .help = "Stop once TIME has been collected; the program runs on. A bare number is seconds."},
 
-    {"run", TEXT(run, "RUN"), .applies_to = REPORT,
-     .help = "The run to report on, as --report runs lists it. Without it, the newest."},
+    {"import-dir", TEXTS(import_dirs, "PATH"), .applies_to = MERGE,
+     .help = "Also take in the runs of this project, which is left as it is. May be repeated."},
+
+    {"run", TEXT(run, "RUN"), .applies_to = REPORT | COMMAND,
+     .help = "The run: an ID from --report runs, job:JOB, job:JOB.STEP or job:ARRAY_TASK. Without "
+             "it a report takes the newest, and inside a Slurm job that has runs, that job's."},
     {"format", CHOICE(format, "FORMAT", formats), .applies_to = REPORT,
      .help = "The report's format. Without it, the one that the extension of --report-output "
              "implies, else text."},

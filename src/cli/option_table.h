@@ -9,6 +9,7 @@ enum adv_value_kind {
     ADV_VALUE_NONE,      /* nothing; no field */
     ADV_VALUE_FLAG,      /* nothing, and --no-NAME undoes it; bool */
     ADV_VALUE_TEXT,      /* const char * */
+    ADV_VALUE_TEXTS,     /* struct adv_option_texts */
     ADV_VALUE_CHOICE,    /* an enum */
     ADV_VALUE_COUNT,     /* a whole number from 1; int64_t */
     ADV_VALUE_TIME,      /* int64_t nanoseconds */
@@ -45,6 +46,7 @@ struct adv_option {
         int64_t unit_ns; /* of a bare number */
         int64_t least_ns;
         int64_t most_ns;
+        int64_t decimal_unit_ns; /* of a bare number with a point, if that differs */
     } time;
 };
 

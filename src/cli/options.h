@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/log.h"
+#include "profile/control.h"
 #include "profile/formats.h"
 #include "profile/report_names.h"
 
@@ -16,6 +17,7 @@ enum adv_action {
     ADV_ACTION_COLLECT,
     ADV_ACTION_REPORT,
     ADV_ACTION_MERGE,
+    ADV_ACTION_COMMAND,
     ADV_ACTION_HELP,
     ADV_ACTION_VERSION,
 };
@@ -29,6 +31,14 @@ struct adv_option_filters {
         const char *column;
         const char *value; /* may be empty */
     } items[ADV_MAX_FILTERS];
+    size_t count;
+};
+
+#define ADV_MAX_TEXTS 1024
+
+/* The values of an option that may be repeated. */
+struct adv_option_texts {
+    const char *items[ADV_MAX_TEXTS];
     size_t count;
 };
 
@@ -46,6 +56,13 @@ struct adv_options {
     int64_t interval_ns;
     bool auto_finalize;
     const char *app_working_dir;
+    bool start_paused;
+    int64_t resume_after_ns; /* these three are 0 when not given */
+    int64_t stop_after_ns;
+    int64_t duration_ns;
+
+    struct adv_option_texts import_dirs;
+    enum adv_command command;
 
     enum adv_report report;
     const char *run;

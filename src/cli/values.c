@@ -79,11 +79,14 @@ static const char *read_decimal(const char *text, double *number)
 static int parse_time(const struct adv_option *option, const char *text, int64_t *time_ns,
                       struct adv_error *err)
 {
+    bool decimal = strchr(text, '.') && option->time.decimal_unit_ns;
     const struct {
         const char *suffix;
         int64_t ns;
-    } units[] = {
-        {"", option->time.unit_ns}, {"ms", ADV_MS}, {"s", ADV_SECOND}, {"m", 60 * ADV_SECOND}};
+    } units[] = {{"", decimal ? option->time.decimal_unit_ns : option->time.unit_ns},
+                 {"ms", ADV_MS},
+                 {"s", ADV_SECOND},
+                 {"m", 60 * ADV_SECOND}};
     double number;
     const char *suffix = read_decimal(text, &number);
 
@@ -130,6 +133,14 @@ static int parse_filter(const char *text, struct adv_option_filters *filters, st
     return 0;
 }
 
+static int append_text(const char *text, struct adv_option_texts *texts, struct adv_error *err)
+{
+    if (texts->count == ADV_MAX_TEXTS)
+        return adv_error_set(err, "there can be at most %d", ADV_MAX_TEXTS);
+    texts->items[texts->count++] = text;
+    return 0;
+}
+
 static int parse(const struct adv_option *option, const char *text, void *field,
                  struct adv_error *err)
 {
@@ -137,6 +148,8 @@ static int parse(const struct adv_option *option, const char *text, void *field,
     case ADV_VALUE_TEXT:
         *(const char **)field = text;
         return 0;
+    case ADV_VALUE_TEXTS:
+        return append_text(text, field, err);
     case ADV_VALUE_CHOICE:
         return parse_choice(option->choices, text, field, err);
     case ADV_VALUE_COUNT:

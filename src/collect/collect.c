@@ -113,7 +113,7 @@ static void close_launch(const struct adv_collect_config *config)
         return;
     /* The launcher learns of a failure only when we exit, and other ranks may be waiting. */
     if (!failed || adv_task_is_alone(&config->task)) {
-        adv_closing_merge_if_last(config, session.pending, met ? 0 : config->task.size,
+        adv_closing_merge_if_last(config, session.pending, met ? 0 : config->expected_ranks,
                                   session.recorder.start_ns + START_SKEW_NS);
         return;
     }

@@ -17,6 +17,11 @@ struct adv_collect_config {
     const char *analysis;
     int64_t interval_ns;
     bool auto_finalize;
+    bool start_paused;
+    int64_t resume_after_ns; /* these three are 0 for never */
+    int64_t stop_after_ns;
+    int64_t duration_ns;
+    int64_t expected_ranks; /* how many ranks will collect, as far as is known */
 
     /* Our other installed parts. */
     const char *layer;

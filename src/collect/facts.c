@@ -29,8 +29,10 @@ static int64_t define_job(struct adv_recorder *recorder, const struct adv_job *j
                                });
 }
 
-void adv_facts_at_start(struct adv_recorder *recorder, const struct adv_collect_config *config)
+void adv_facts_at_start(struct adv_facts *facts)
 {
+    const struct adv_collect_config *config = facts->config;
+    struct adv_recorder *recorder = facts->recorder;
     struct adv_rank_row *rank = adv_recorder_rank(recorder);
     struct adv_job job;
 
@@ -58,8 +60,9 @@ static void raise_peak(struct adv_rank_row *rank, int64_t kilobytes)
         rank->peak_rss_bytes = kilobytes * 1024;
 }
 
-void adv_facts_while_running(struct adv_rank_row *rank, int32_t pid)
+void adv_facts_while_running(struct adv_facts *facts, int32_t pid)
 {
+    struct adv_rank_row *rank = adv_recorder_rank(facts->recorder);
     struct adv_buffer status = {0};
     const char *field;
     char path[32];
@@ -74,8 +77,9 @@ void adv_facts_while_running(struct adv_rank_row *rank, int32_t pid)
     adv_buffer_free(&status);
 }
 
-void adv_facts_at_end(struct adv_rank_row *rank, int wait_status, const struct rusage *usage)
+void adv_facts_at_end(struct adv_facts *facts, int wait_status, const struct rusage *usage)
 {
+    struct adv_rank_row *rank = adv_recorder_rank(facts->recorder);
     bool unfinished = rank->mpi_state == ADV_MPI_STARTED;
 
     raise_peak(rank, usage->ru_maxrss);

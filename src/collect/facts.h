@@ -7,11 +7,19 @@
 #include "collect/collect.h"
 #include "collect/recorder.h"
 
-void adv_facts_at_start(struct adv_recorder *recorder, const struct adv_collect_config *config);
+struct adv_facts {
+    struct adv_recorder *recorder;
+    const struct adv_collect_config *config;
+    const char *pending;
+};
 
-/* pid is the process that is the rank. MPI may bind it long after its start. */
-void adv_facts_while_running(struct adv_rank_row *rank, int32_t pid);
+/* Before the program starts. */
+void adv_facts_at_start(struct adv_facts *facts);
 
-void adv_facts_at_end(struct adv_rank_row *rank, int wait_status, const struct rusage *usage);
+/* Before each record of the journal. pid is the process that is the rank, which MPI may bind long
+ * after its start. */
+void adv_facts_while_running(struct adv_facts *facts, int32_t pid);
+
+void adv_facts_at_end(struct adv_facts *facts, int wait_status, const struct rusage *usage);
 
 #endif

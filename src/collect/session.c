@@ -11,7 +11,6 @@
 #include "base/hash.h"
 #include "base/intern.h"
 #include "collect/blocked.h"
-#include "collect/facts.h"
 #include "collect/trouble.h"
 #include "profile/pending.h"
 
@@ -66,7 +65,9 @@ int adv_session_open(struct adv_session *session, const struct adv_collect_confi
     if (open_journal(session, err) < 0)
         return adv_error_prefix(err, "cannot use the project directory %s", config->project_dir);
     adv_recorder_init(&session->recorder);
-    adv_facts_at_start(&session->recorder, config);
+    session->facts = (struct adv_facts){
+        .recorder = &session->recorder, .config = config, .pending = session->pending};
+    adv_facts_at_start(&session->facts);
     adv_modules_set_layer(&session->tracker.modules, config->layer);
     return adv_channel_open(&session->channel, config->writer_module,
                             config->auto_finalize
@@ -133,7 +134,7 @@ static void publish(struct adv_session *session)
     ignored_ns = adv_tracker_publish(&session->tracker, rank_pid);
     if (session->perf)
         adv_recorder_set_cpu(&session->recorder, adv_perf_cpu_ns(session->perf) - ignored_ns);
-    adv_facts_while_running(rank, rank_pid ? rank_pid : session->pid);
+    adv_facts_while_running(&session->facts, rank_pid ? rank_pid : session->pid);
     rank->elapsed_ns = session->calls.looked_ns - session->recorder.start_ns;
     rank->overhead_ns =
         adv_clock_cpu_ns() + adv_channel_ns(&session->channel, shared->overhead_ticks);
@@ -278,7 +279,7 @@ void adv_session_last_look(struct adv_session *session)
 
 void adv_session_end(struct adv_session *session, int wait_status, const struct rusage *usage)
 {
-    adv_facts_at_end(adv_recorder_rank(&session->recorder), wait_status, usage);
+    adv_facts_at_end(&session->facts, wait_status, usage);
     append(session, &session->recorder.profile, ADV_RECORD_ENDED);
     /* On NFS an open journal could not be deleted. */
     adv_journal_close(session->journal);

@@ -9,6 +9,7 @@
 #include "collect/agreement.h"
 #include "collect/calls.h"
 #include "collect/collect.h"
+#include "collect/facts.h"
 #include "collect/perf.h"
 
 #define ADV_SESSION_FDS 2
@@ -18,6 +19,7 @@ struct adv_session {
     const char *pending;
     struct adv_journal *journal;
     struct adv_recorder recorder;
+    struct adv_facts facts;
     struct adv_tracker tracker;
     struct adv_channel channel;
     struct adv_calls calls;

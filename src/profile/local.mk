@@ -1,11 +1,14 @@
 noinst_LIBRARIES += libprofile.a
 libprofile_a_CPPFLAGS = $(AM_CPPFLAGS) $(ZLIB_CFLAGS)
 libprofile_a_SOURCES = \
+	src/profile/control.c src/profile/control.h \
+	src/profile/formats.h \
 	src/profile/index.c src/profile/index.h \
 	src/profile/journal.c src/profile/journal.h \
 	src/profile/pending.c src/profile/pending.h \
 	src/profile/profile.c src/profile/profile.h \
 	src/profile/record.c src/profile/record.h \
+	src/profile/report_names.h \
 	src/profile/results.c src/profile/results.h \
 	src/profile/roster.c src/profile/roster.h \
 	src/profile/run.c src/profile/run.h \
