@@ -21,6 +21,9 @@ struct adv_polling {
     uint64_t usual_ticks;
     uint64_t allowance_ticks; /* have passed, and not yet paid for timing a poll */
     uint64_t unclaimed_ticks; /* have passed among untimed polls, and are in no estimate */
+    uint64_t held_ticks;      /* of pauses in a spin, which may yet be counted */
+    uint64_t doubtful_ticks;  /* the part of those in which the thread may have been working */
+    uint64_t leeway_ticks;    /* how much doubt the spin so far explains */
     struct adv_cpu_check check;
 };
 

@@ -2,10 +2,10 @@
  *
  * Reading the clock twice costs about as much as an idle poll, so a site earns the right to it as
  * time passes: one that polls rarely or slowly has every call timed, and a tight loop one in
- * POLL_PERIOD. The chance is fixed before the call, and a timed call counts for its inverse, which
- * makes the sum unbiased.
+ * POLL_PERIOD. The chance is fixed before the call, so a timed call is a fair sample of the untimed
+ * ones before it, and stands for each of them.
  *
- * It is also noisy, since one poll that loses its CPU outweighs a million others. So where the gap
+ * That is noisy, since one poll that loses its CPU outweighs a million others. So where the gap
  * between two timed polls has no room for anything but polls, the program is spinning, and the gap
  * itself is counted. */
 #include "mpi/call.h"
@@ -15,11 +15,14 @@ enum {
     TIMING_PRICE_TICKS = 16384, /* over a hundred times what timing costs */
     MOST_ALLOWANCE_TICKS = 1024 * TIMING_PRICE_TICKS,
     SLOW_POLL_TICKS = 768,
-    LOOP_TICKS = 48,          /* for a turn of an empty loop through the wrapper */
-    WEIGHING_TICKS = 256,     /* for our own work after a timed poll */
-    INTERRUPT_TICKS = 32768,  /* a spin that pauses for less was not left */
-    SPINNING_SCORE = 16,      /* gaps that fit add one, and others take two */
-    CPU_CHECK_TICKS = 262144, /* between two system calls for the thread's CPU time */
+    LOOP_TICKS = 48,       /* for a turn of an empty loop through the wrapper */
+    WEIGHING_TICKS = 256,  /* for our own work after a timed poll */
+    SWITCH_TICKS = 131072, /* a shorter pause is not worth a system call */
+    INTERRUPT_SHARE = 10,  /* interrupts take at most one part in this many of a spin */
+    MOST_LEEWAY_TICKS = 1 << 25,
+    MOST_DOUBT_TICKS = 1 << 22, /* beyond the leeway */
+    SPINNING_SCORE = 16,        /* gaps that fit add one, and others take two */
+    CPU_CHECK_TICKS = 262144,   /* between two system calls for the thread's CPU time */
 };
 
 static uint64_t least(uint64_t a, uint64_t b)
@@ -44,41 +47,77 @@ static uint64_t check_cpu(struct adv_polling *polling)
     return (uint64_t)(share * (double)excess(now.ticks, last.ticks));
 }
 
-/* The part of a gap, too long for its polls, that belongs to the spin around it. */
-static uint64_t interruption(struct adv_polling *polling, uint64_t gap)
-{
-    uint64_t lost = gap < INTERRUPT_TICKS ? gap : least(gap, check_cpu(polling));
-
-    /* If the thread ran for most of a long gap, it had left the loop to do some work. */
-    polling->score = lost < gap / 2 ? 0 : polling->score - 2;
-    return lost;
-}
-
 static bool is_spinning(const struct adv_polling *polling)
 {
     return polling->score >= SPINNING_SCORE;
+}
+
+/* What the untimed polls cost, if the timed one is typical of them. */
+static uint64_t extrapolate(struct adv_polling *polling, const struct adv_call *call, uint64_t gap)
+{
+    uint64_t estimate;
+
+    /* A poll that lost its CPU must not be multiplied into more time than there has been. */
+    polling->unclaimed_ticks = polling->mask ? polling->unclaimed_ticks + gap : 0;
+    estimate = least(polling->skipped * call->ticks, polling->unclaimed_ticks);
+    polling->unclaimed_ticks -= estimate;
+    return estimate;
+}
+
+static void leave_spin(struct adv_polling *polling)
+{
+    polling->score = 0;
+    polling->leeway_ticks = polling->doubtful_ticks = polling->held_ticks = 0;
+}
+
+/* Interrupts are charged to the thread's CPU time like work, and are told from it by being a small
+ * share. So pauses are held back until there has been enough spinning to explain them. */
+static uint64_t release_pauses(struct adv_polling *polling, uint64_t spun)
+{
+    uint64_t held = polling->held_ticks;
+
+    polling->leeway_ticks =
+        least(polling->leeway_ticks + spun / INTERRUPT_SHARE, MOST_LEEWAY_TICKS);
+    if (polling->doubtful_ticks > polling->leeway_ticks)
+        return 0;
+    polling->leeway_ticks -= polling->doubtful_ticks;
+    polling->doubtful_ticks = polling->held_ticks = 0;
+    return held;
+}
+
+/* Holds back the pause in a gap that is too long for its polls, and returns the rest. */
+static uint64_t hold_pause(struct adv_polling *polling, uint64_t gap, uint64_t turn)
+{
+    uint64_t lost = gap < SWITCH_TICKS ? 0 : least(gap, check_cpu(polling));
+    uint64_t polls = least(polling->skipped * turn, gap - lost);
+
+    if (gap - lost - polls <= lost / INTERRUPT_SHARE)
+        return gap;
+    polling->held_ticks += gap - polls;
+    polling->doubtful_ticks += gap - lost - polls;
+    /* The thread has been leaving the loop to do some work. */
+    if (polling->doubtful_ticks > polling->leeway_ticks + MOST_DOUBT_TICKS)
+        leave_spin(polling);
+    return polls;
 }
 
 static uint64_t estimate_untimed(struct adv_polling *polling, const struct adv_call *call,
                                  uint64_t gap)
 {
     uint64_t turn = polling->usual_ticks + least(polling->usual_ticks / 4, 128) + LOOP_TICKS;
-    uint64_t estimate;
+    uint64_t polls = gap;
 
     if (gap <= polling->skipped * turn + WEIGHING_TICKS) {
-        polling->score = least(polling->score + 1, 2 * SPINNING_SCORE);
+        polling->score = least(polling->score + 1, SPINNING_SCORE);
         if (is_spinning(polling) && adv_ticks() - polling->check.ticks > CPU_CHECK_TICKS)
             check_cpu(polling);
-        return gap;
+    } else if (is_spinning(polling)) {
+        polls = hold_pause(polling, gap, turn);
+    } else {
+        polling->score = excess(polling->score, 2);
+        return extrapolate(polling, call, gap);
     }
-    if (is_spinning(polling))
-        return interruption(polling, gap);
-    polling->score = excess(polling->score, 2);
-    /* A poll that lost its CPU must not be multiplied into more time than there has been. */
-    polling->unclaimed_ticks = polling->mask ? polling->unclaimed_ticks + gap : 0;
-    estimate = least(polling->mask * call->ticks, polling->unclaimed_ticks);
-    polling->unclaimed_ticks -= estimate;
-    return estimate;
+    return is_spinning(polling) ? polls + release_pauses(polling, polls + call->ticks) : polls;
 }
 
 /* A running mean that an outlier moves little. */
@@ -101,6 +140,13 @@ void adv_poll_weigh(struct adv_call *call)
         allowance = least(allowance, polling->allowance_ticks + gap + call->ticks);
     }
     polling->last_ticks = call->start_ticks + call->ticks;
+    /* Asking for the CPU time is where a busy kernel tends to take the CPU away. */
+    if (polling->check.ticks >= polling->last_ticks) {
+        uint64_t checking = excess(adv_ticks(), polling->last_ticks);
+
+        call->untimed_ticks += checking;
+        polling->last_ticks += checking;
+    }
     polling->skipped = 0;
     polling->allowance_ticks = excess(allowance, TIMING_PRICE_TICKS);
     if (allowance >= TIMING_PRICE_TICKS || polling->usual_ticks >= SLOW_POLL_TICKS)
@@ -124,5 +170,5 @@ void adv_poll_end_spin(struct adv_call *call)
         polling->skipped = 0;
         polling->mask = 0;
     }
-    polling->score = 0;
+    leave_spin(polling);
 }
