@@ -72,6 +72,14 @@ const struct adv_option adv_option_table[] = {
     {"verbose", "v", FLAG(verbose), .applies_to = COLLECT | REPORT | MERGE | COMMAND,
      .help = "Also say on standard error what advmpi is doing."},
 
+    {"ranks", FIELD(ADV_VALUE_RANKS, const char *, ranks), .value_name = "LIST",
+     .applies_to = COLLECT | REPORT, .excludes = "mpi-rank",
+     .help = "The ranks to profile, or to report on: any of 3, 4-7, 0-127:8 (every eighth), all, "
+             "last, per-node (the first of each node) and node:HOSTLIST, between commas. The "
+             "other ranks run PROGRAM untouched."},
+    {"mpi-rank", FIELD(ADV_VALUE_RANK, const char *, ranks), .value_name = "N",
+     .applies_to = COLLECT | REPORT, .help = "The same as --ranks N."},
+
     {"interval", TIME(interval_ns), .time = {ADV_MS, ADV_MS / 10, 10 * ADV_SECOND},
      .applies_to = COLLECT, .fallback = "10ms",
      .help = "CPU time between samples, from 0.1ms to 10s. A bare number is milliseconds."},

@@ -12,6 +12,8 @@ enum adv_value_kind {
     ADV_VALUE_TEXTS,     /* struct adv_option_texts */
     ADV_VALUE_CHOICE,    /* an enum */
     ADV_VALUE_COUNT,     /* a whole number from 1; int64_t */
+    ADV_VALUE_RANK,      /* a whole number from 0; const char * */
+    ADV_VALUE_RANKS,     /* a rank list; const char * */
     ADV_VALUE_TIME,      /* int64_t nanoseconds */
     ADV_VALUE_DELIMITER, /* char */
     ADV_VALUE_FILTER,    /* struct adv_option_filters */

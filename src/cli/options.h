@@ -48,6 +48,7 @@ struct adv_options {
     enum adv_action action;
     const char *help_action; /* for adv_help_print */
     const char *project_dir;
+    const char *ranks; /* a text that adv_ranklist_parse takes; --mpi-rank sets it too */
     bool quiet;
     bool verbose;
 

@@ -9,6 +9,7 @@
 #include "base/intern.h"
 #include "base/memory.h"
 #include "cli/spelling.h"
+#include "slurm/ranklist.h"
 
 #define DIGITS "0123456789"
 
@@ -56,6 +57,17 @@ static int parse_count(const char *text, int64_t *count, struct adv_error *err)
     if (text[strspn(text, DIGITS)] || *count < 1)
         return adv_error_set(err, "'%.200s' is not a whole number above 0", text);
     return errno ? adv_error_set(err, "'%.200s' is too large", text) : 0;
+}
+
+static int parse_ranks(const char *text, const char **ranks, struct adv_error *err)
+{
+    struct adv_ranklist *list = adv_ranklist_parse(text, err);
+
+    if (!list)
+        return -1;
+    adv_ranklist_free(list);
+    *ranks = text;
+    return 0;
 }
 
 /* What follows the number, or NULL if there is none. strtod would follow the locale, and take
@@ -154,6 +166,12 @@ static int parse(const struct adv_option *option, const char *text, void *field,
         return parse_choice(option->choices, text, field, err);
     case ADV_VALUE_COUNT:
         return parse_count(text, field, err);
+    case ADV_VALUE_RANK:
+        if (text[strspn(text, DIGITS)])
+            return adv_error_set(err, "'%.200s' is not one rank; --ranks takes a list", text);
+        return parse_ranks(text, field, err);
+    case ADV_VALUE_RANKS:
+        return parse_ranks(text, field, err);
     case ADV_VALUE_TIME:
         return parse_time(option, text, field, err);
     case ADV_VALUE_DELIMITER:

@@ -2,4 +2,4 @@ check_PROGRAMS += tests/unit/test-cli
 tests_unit_test_cli_SOURCES = $(UNIT_SOURCES) \
 	tests/unit/cli/help.c \
 	tests/unit/cli/options.c
-tests_unit_test_cli_LDADD = libcli.a libbase.a $(CUNIT_LIBS)
+tests_unit_test_cli_LDADD = libcli.a libtask.a libbase.a $(CUNIT_LIBS)
