@@ -10,6 +10,7 @@ libadvmpi_mpi_so_SOURCES = \
 	mpi/index.c mpi/index.h \
 	mpi/library.c mpi/library.h \
 	mpi/lookup.c mpi/lookup.h \
+	mpi/pcontrol.c mpi/pcontrol.h \
 	mpi/place.c mpi/place.h \
 	mpi/rank.c mpi/rank.h \
 	mpi/region.c mpi/region.h \

@@ -10,6 +10,25 @@
 #define LONGEST_NOTE 1000
 #define ROOM_FOR_NOTES (ADV_MAX_TEXT - 64) /* the rest is for saying how many more there are */
 
+static const char *note_on_pauses(const struct adv_table *ranks)
+{
+    int64_t paused_ns = 0;
+    bool collected = false;
+
+    for (size_t i = 0; i < ranks->count; i++) {
+        const struct adv_rank_row *rank = adv_table_row(ranks, i);
+        paused_ns = rank->paused_ns > paused_ns ? rank->paused_ns : paused_ns;
+        collected = collected || rank->elapsed_ns > 0;
+    }
+    if (paused_ns == 0)
+        return NULL;
+    if (!collected)
+        return "Nothing was collected: the collection started paused, and was not resumed.";
+    return adv_intern_format("Collection was off for up to %" PRId64 ".%02" PRId64
+                             " s per rank, which no figure includes.",
+                             paused_ns / 1000000000, paused_ns / 10000000 % 100);
+}
+
 static const char *why_no_samples(const struct adv_table *ranks, const struct adv_run_result *run)
 {
     int64_t cpu_ns = ADV_NULL;
@@ -53,8 +72,11 @@ static void gather(const struct adv_inputs *in, const struct adv_run_result *run
 {
     const struct adv_table *ranks = &in->run->profile.tables[ADV_RANKS];
     const struct adv_table *recorded = &in->run->profile.tables[ADV_NOTES];
+    const char *pauses = note_on_pauses(ranks);
 
-    if (run->samples <= 0)
+    if (pauses)
+        adv_remarks_add(notes, pauses, ADV_NULL);
+    if (run->samples <= 0 && !(pauses && run->elapsed_s == 0))
         adv_remarks_add(notes, why_no_samples(ranks, run), ADV_NULL);
     for (size_t i = 0; i < ranks->count; i++) {
         const struct adv_rank_row *rank = adv_table_row(ranks, i);

@@ -6,9 +6,11 @@
 #include "base/log.h"
 #include "cli/actions.h"
 #include "cli/output.h"
+#include "cli/rank_filter.h"
 #include "cli/run_choice.h"
 #include "cli/status.h"
 #include "merge/project.h"
+#include "merge/view.h"
 #include "report/report.h"
 
 static const struct adv_table *table_of_view(void *view, enum adv_report report,
@@ -17,20 +19,32 @@ static const struct adv_table *table_of_view(void *view, enum adv_report report,
     return adv_view_table(view, report, err);
 }
 
-static int write_report(FILE *out, const struct adv_report_request *request,
-                        struct adv_project *project, int64_t run, bool just_saved,
-                        struct adv_error *err)
+/* A report, and the run that it is about. */
+struct subject {
+    struct adv_report_request request;
+    struct adv_run_choice choice;
+    struct adv_ranklist *ranks; /* or NULL for all */
+    struct adv_project *project;
+    const struct adv_run_result *run;
+    bool just_saved;
+};
+
+static int write_report(FILE *out, const struct subject *subject, struct adv_error *err)
 {
+    struct adv_view *view =
+        adv_view_new(adv_project_store(subject->project, subject->run->id), subject->run->id);
     struct adv_results results = {
         .table = table_of_view,
-        .source = adv_view_new(project, run),
-        .all_runs = adv_project_runs(project),
-        .project_file = adv_project_file(project),
-        .just_saved = just_saved,
+        .source = view,
+        .all_runs = adv_project_runs(subject->project),
+        .project_file = adv_project_file(subject->project),
+        .just_saved = subject->just_saved,
     };
-    int rc = adv_report_write(out, request, &results, err);
+    int rc = subject->ranks ? adv_rank_filter_apply(view, subject->ranks, err) : 0;
 
-    adv_view_free(results.source);
+    if (rc == 0)
+        rc = adv_report_write(out, &subject->request, &results, err);
+    adv_view_free(view);
     return rc;
 }
 
@@ -53,57 +67,75 @@ static struct adv_report_request request_of(const struct adv_options *options, c
     };
 }
 
-static int report(const struct adv_options *options, const struct adv_report_request *request,
-                  const struct adv_run_choice *choice, struct adv_error *err)
+/* Returns the exit status. */
+static int report(const struct adv_options *options, struct subject *subject, struct adv_error *err)
 {
-    struct adv_project *project = adv_project_open(options->project_dir, true, err);
-    int64_t run = project ? adv_run_choice_find(choice, adv_project_runs(project), err) : -1;
     struct adv_output output;
-    int rc = -1;
 
-    if (run >= 0 &&
-        adv_output_open(&output, options->report_output, adv_project_file(project), err) == 0) {
-        rc = write_report(output.stream, request, project, run, false, err);
-        rc = adv_output_close(&output, rc, err);
-    }
-    adv_project_close(project);
-    return rc;
+    if (adv_report_check(&subject->request, err) < 0 ||
+        adv_run_choice_parse(&subject->choice, options->run, err) < 0 ||
+        (options->ranks && !(subject->ranks = adv_ranklist_parse(options->ranks, err))))
+        return ADV_STATUS_USAGE;
+    subject->project = adv_project_open(options->project_dir, ADV_PENDING_MERGE, err);
+    if (!subject->project || !(subject->run = adv_run_choice_find(
+                                   &subject->choice, adv_project_runs(subject->project), err)))
+        return ADV_STATUS_FAILURE;
+    if (subject->ranks && adv_ranklist_check(subject->ranks, subject->run->world_size, err) < 0)
+        return ADV_STATUS_USAGE;
+    if (adv_output_open(&output, options->report_output, adv_project_file(subject->project), err) <
+            0 ||
+        adv_output_close(&output, write_report(output.stream, subject, err), err) < 0)
+        return ADV_STATUS_FAILURE;
+    return ADV_STATUS_SUCCESS;
 }
 
 int adv_action_report(const struct adv_options *options)
 {
     const char *filters[ADV_MAX_FILTERS];
-    struct adv_report_request request = request_of(options, filters);
-    struct adv_run_choice choice;
+    struct subject subject = {.request = request_of(options, filters)};
     struct adv_error err;
-    int status = ADV_STATUS_SUCCESS;
+    int status = report(options, &subject, &err);
 
-    if (adv_report_check(&request, &err) < 0 ||
-        adv_run_choice_parse(&choice, options->run, &err) < 0)
-        status = ADV_STATUS_USAGE;
-    else if (report(options, &request, &choice, &err) < 0)
-        status = ADV_STATUS_FAILURE;
     if (status != ADV_STATUS_SUCCESS)
         adv_log_error("%s", err.text);
+    if (subject.ranks)
+        adv_ranklist_free(subject.ranks);
+    adv_project_close(subject.project);
     return status;
+}
+
+static const struct adv_run_result *find_launch(const struct adv_project *project,
+                                                const char *launch, struct adv_error *err)
+{
+    const struct adv_table *runs = adv_project_runs(project);
+
+    for (size_t i = runs->count; i-- > 0;) {
+        const struct adv_run_result *run = adv_table_row(runs, i);
+        if (adv_project_launch(project, run->id) == launch)
+            return run;
+    }
+    adv_error_set(err, "nothing of this run could be saved");
+    return NULL;
 }
 
 int adv_action_announce(const char *project_dir, const char *launch, struct adv_error *err)
 {
-    struct adv_report_request request = {.report = ADV_REPORT_SUMMARY, .limit = -1};
-    struct adv_project *project = adv_project_open(project_dir, false, err);
-    int64_t run = project ? adv_project_find_launch(project, launch) : -1;
+    struct subject subject = {
+        .request = {.report = ADV_REPORT_SUMMARY, .limit = -1},
+        .project = adv_project_open(project_dir, ADV_PENDING_IGNORE, err),
+        .just_saved = true,
+    };
     char *text = NULL;
     size_t size = 0;
     FILE *out = open_memstream(&text, &size);
-    int rc = project && run < 0 ? adv_error_set(err, "nothing of this run could be saved") : -1;
+    int rc = -1;
 
-    if (out && run >= 0)
-        rc = write_report(out, &request, project, run, true, err);
+    if (out && subject.project && (subject.run = find_launch(subject.project, launch, err)))
+        rc = write_report(out, &subject, err);
     /* In one piece, since other ranks and jobs write to the same log. */
     if (out && fclose(out) == 0)
         adv_file_write_all(STDERR_FILENO, text, size);
     free(text);
-    adv_project_close(project);
+    adv_project_close(subject.project);
     return rc;
 }

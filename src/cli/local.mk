@@ -21,9 +21,10 @@ advmpi_LDADD = libcli.a libcollect.a libtask.a libunwinder.a libelfimage.a libpr
 
 pkglibexec_PROGRAMS += advmpi-project
 advmpi_project_SOURCES = \
-	src/cli/action_merge.c src/cli/action_report.c src/cli/actions.h \
+	src/cli/action_command.c src/cli/action_merge.c src/cli/action_report.c src/cli/actions.h \
 	src/cli/output.c src/cli/output.h \
 	src/cli/project_main.c \
+	src/cli/rank_filter.c src/cli/rank_filter.h \
 	src/cli/run_choice.c src/cli/run_choice.h
 advmpi_project_LDADD = libcli.a libmerge.a libreport.a libanalysis.a libstore.a libbinary.a \
 	libelfimage.a libtask.a libprofile.a libbase.a \

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "profile/results.h"
 #include "slurm/task.h"
 
 /* Takes prefix and the number after it, if *at starts with both. */
@@ -43,6 +42,13 @@ static bool fits(int64_t wanted, int64_t value)
     return wanted < 0 || wanted == value;
 }
 
+bool adv_run_choice_matches(const struct adv_run_choice *choice, const struct adv_run_result *run)
+{
+    return fits(choice->id, run->id) && fits(choice->step, run->step_id) &&
+           fits(choice->array_task, run->array_task_id) &&
+           fits(choice->job, choice->array_task < 0 ? run->job_id : run->array_job_id);
+}
+
 static const struct adv_run_result *newest(const struct adv_run_choice *choice,
                                            const struct adv_table *runs)
 {
@@ -50,24 +56,32 @@ static const struct adv_run_result *newest(const struct adv_run_choice *choice,
 
     for (size_t i = 0; i < runs->count; i++) {
         const struct adv_run_result *run = adv_table_row(runs, i);
-        if (fits(choice->id, run->id) && fits(choice->step, run->step_id) &&
-            fits(choice->array_task, run->array_task_id) &&
-            fits(choice->job, choice->array_task < 0 ? run->job_id : run->array_job_id) &&
+        if (adv_run_choice_matches(choice, run) &&
             !(found && run->start_unix_s < found->start_unix_s))
             found = run;
     }
     return found;
 }
 
-int64_t adv_run_choice_find(const struct adv_run_choice *choice, const struct adv_table *runs,
-                            struct adv_error *err)
+void adv_run_choice_narrow(struct adv_run_choice *choice, const struct adv_table *runs)
 {
     struct adv_run_choice own_job = {NULL, -1, adv_task_number("SLURM_JOB_ID"), -1, -1};
-    const struct adv_run_result *found = choice->text ? NULL : newest(&own_job, runs);
 
+    if (!choice->text && newest(&own_job, runs))
+        *choice = own_job;
+}
+
+const struct adv_run_result *adv_run_choice_find(const struct adv_run_choice *choice,
+                                                 const struct adv_table *runs,
+                                                 struct adv_error *err)
+{
+    struct adv_run_choice narrowed = *choice;
+    const struct adv_run_result *found;
+
+    adv_run_choice_narrow(&narrowed, runs);
+    found = newest(&narrowed, runs);
     if (!found)
-        found = newest(choice, runs);
-    return found ? found->id
-                 : adv_error_set(err, "the project has no run %s; advmpi --report runs lists them",
-                                 choice->text);
+        adv_error_set(err, "the project has no run %s; advmpi --report runs lists them",
+                      choice->text);
+    return found;
 }

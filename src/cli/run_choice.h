@@ -3,7 +3,7 @@
 #define ADV_CLI_RUN_CHOICE_H
 
 #include "base/error.h"
-#include "profile/table.h"
+#include "profile/results.h"
 
 /* What is -1 matches anything. */
 struct adv_run_choice {
@@ -16,9 +16,14 @@ struct adv_run_choice {
 
 int adv_run_choice_parse(struct adv_run_choice *choice, const char *text, struct adv_error *err);
 
-/* The ID of the newest of runs that matches, or -1. Without --run, inside a Slurm job that has
- * runs, it is that job's newest. */
-int64_t adv_run_choice_find(const struct adv_run_choice *choice, const struct adv_table *runs,
-                            struct adv_error *err);
+/* Without --run, inside a Slurm job that has some of runs, the choice becomes that job. */
+void adv_run_choice_narrow(struct adv_run_choice *choice, const struct adv_table *runs);
+
+bool adv_run_choice_matches(const struct adv_run_choice *choice, const struct adv_run_result *run);
+
+/* The newest of runs that matches the narrowed choice. */
+const struct adv_run_result *adv_run_choice_find(const struct adv_run_choice *choice,
+                                                 const struct adv_table *runs,
+                                                 struct adv_error *err);
 
 #endif

@@ -1,6 +1,6 @@
 #include "collect/calls.h"
 
-#include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -14,6 +14,16 @@ struct adv_call_site {
     uint64_t ticks;
     uint64_t sliced_calls; /* what the slices have been given so far */
     uint64_t sliced_ticks;
+    int64_t open_ticks; /* owed to or by calls that were open when a pause began or ended */
+};
+
+/* A pause subtracts the layer's figures as it begins and adds them as it ends. */
+struct adv_skipped {
+    uint64_t calls;
+    uint64_t timed_calls;
+    uint64_t bytes_sent;
+    uint64_t bytes_received;
+    uint64_t ticks;
 };
 
 static size_t rows_in(uint32_t count, size_t length)
@@ -118,7 +128,7 @@ void adv_calls_look(struct adv_calls *calls)
          site++) {
         uint64_t count = take_growth(site->calls, &site->sliced_calls);
         uint64_t ticks = take_growth(site->ticks, &site->sliced_ticks);
-        if (count || ticks)
+        if ((count || ticks) && !calls->tracker->paused)
             adv_recorder_add_calls(recorder, site->row, figure(count),
                                    adv_channel_ns(calls->channel, ticks), from_ns,
                                    calls->looked_ns);
@@ -134,21 +144,57 @@ static struct adv_call_row *call_row(struct adv_calls *calls, const struct adv_c
     return adv_index_row(&calls->tracker->recorder->indices[ADV_CALLS], &row);
 }
 
-static void add_counter(const struct adv_channel *channel, struct adv_call_row *row,
-                        const struct adv_shared_counter *counter)
+static struct adv_skipped skipped_at(const struct adv_skipped *skipped, size_t capacity,
+                                     size_t index)
 {
-    int64_t min_ns = adv_channel_ns(channel, counter->min_ticks);
-    int64_t max_ns = adv_channel_ns(channel, counter->max_ticks);
+    return index < capacity ? skipped[index] : (struct adv_skipped){0};
+}
 
-    add(&row->calls, figure(counter->calls));
-    add(&row->timed_calls, figure(counter->timed_calls));
-    add(&row->bytes_sent, figure(counter->bytes_sent));
-    add(&row->bytes_received, figure(counter->bytes_received));
-    add(&row->time_ns, adv_channel_ns(channel, counter->ticks));
-    if (counter->timed_calls && (row->min_ns < 0 || min_ns < row->min_ns))
+/* Returns the ticks that it added. */
+static uint64_t add_counter(struct adv_calls *calls, const struct adv_call_site *site, size_t index)
+{
+    const struct adv_shared_counter *counter = &calls->channel->shared->counters[index];
+    struct adv_skipped skipped =
+        skipped_at(calls->skipped_counters, calls->counter_capacity, index);
+    int64_t min_ns = adv_channel_ns(calls->channel, counter->min_ticks);
+    int64_t max_ns = adv_channel_ns(calls->channel, counter->max_ticks);
+    uint64_t ticks = counter->ticks - skipped.ticks;
+    /* The extremes of a counter that ran during a pause may be from then. */
+    bool extremes = counter->timed_calls && !skipped.calls;
+    struct adv_call_row *row;
+
+    if (calls->was_paused && counter->calls == skipped.calls && ticks == 0 &&
+        counter->bytes_received == skipped.bytes_received)
+        return 0;
+    row = call_row(calls, site, counter->size_class % 65);
+    add(&row->calls, figure(counter->calls - skipped.calls));
+    add(&row->timed_calls, figure(counter->timed_calls - skipped.timed_calls));
+    add(&row->bytes_sent, figure(counter->bytes_sent - skipped.bytes_sent));
+    add(&row->bytes_received, figure(counter->bytes_received - skipped.bytes_received));
+    add(&row->time_ns, adv_channel_ns(calls->channel, ticks));
+    if (extremes && (row->min_ns < 0 || min_ns < row->min_ns))
         row->min_ns = min_ns;
-    if (counter->timed_calls && max_ns > row->max_ns)
+    if (extremes && max_ns > row->max_ns)
         row->max_ns = max_ns;
+    return ticks;
+}
+
+/* Which size class an open call ends in is not known, so any row of its site settles for it. */
+static void settle_open_calls(struct adv_calls *calls, const struct adv_call_site *site)
+{
+    struct adv_table *table = &calls->tracker->recorder->profile.tables[ADV_CALLS];
+    int64_t owed_ns = adv_channel_ns(calls->channel, (uint64_t)llabs(site->open_ticks));
+
+    if (site->open_ticks > 0)
+        add(&call_row(calls, site, 0)->time_ns, owed_ns);
+    for (size_t i = 0; site->open_ticks < 0 && i < table->count; i++) {
+        struct adv_call_row *row = adv_table_row(table, i);
+        int64_t taken_ns = row->time_ns < owed_ns ? row->time_ns : owed_ns;
+        if (row->site == site->row) {
+            row->time_ns -= taken_ns;
+            owed_ns -= taken_ns;
+        }
+    }
 }
 
 /* Rows keep their places, so that the journal gets only those that differ. */
@@ -175,12 +221,11 @@ static uint64_t publish_calls(struct adv_calls *calls)
         struct adv_call_row *row = adv_table_row(index->table, i);
         row->min_ns = row->max_ns = ADV_NULL;
     }
-    for (const struct adv_shared_counter *counter = shared->counters; counters--; counter++) {
+    for (size_t i = 0; i < counters; i++) {
+        const struct adv_shared_counter *counter = &shared->counters[i];
         const struct adv_call_site *site = counter->ready ? site_at(calls, counter->site) : NULL;
-        if (!site)
-            continue;
-        add_counter(calls->channel, call_row(calls, site, counter->size_class % 65), counter);
-        thread_ticks[counter->thread % ADV_SHARED_THREADS] += counter->ticks;
+        if (site)
+            thread_ticks[counter->thread % ADV_SHARED_THREADS] += add_counter(calls, site, i);
     }
     for (size_t i = 0; i < rows_in(shared->thread_count, ADV_SHARED_THREADS); i++) {
         uint64_t ticks;
@@ -191,8 +236,11 @@ static uint64_t publish_calls(struct adv_calls *calls)
             add(&row->time_ns, adv_channel_ns(calls->channel, ticks));
             thread_ticks[i] += ticks;
         }
+        thread_ticks[i] = (uint64_t)figure(thread_ticks[i] + (uint64_t)calls->open_thread_ticks[i]);
         most = thread_ticks[i] > most ? thread_ticks[i] : most;
     }
+    for (size_t i = 0; i < calls->site_count; i++)
+        settle_open_calls(calls, &calls->sites[i]);
     return most;
 }
 
@@ -203,13 +251,49 @@ static void publish_peers(struct adv_calls *calls)
     size_t count = rows_in(shared->peer_count, ADV_SHARED_PEERS);
 
     clear_figures(index);
-    for (const struct adv_shared_peer *peer = shared->peers; count--; peer++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct adv_shared_peer *peer = &shared->peers[i];
+        struct adv_skipped skipped = skipped_at(calls->skipped_peers, calls->peer_capacity, i);
         struct adv_peer_row *row;
-        if (!peer->ready || peer->world_rank < 0 || peer->messages == 0)
+        if (!peer->ready || peer->world_rank < 0 || peer->messages == skipped.calls)
             continue;
         row = adv_index_row(index, &(struct adv_peer_row){.peer = peer->world_rank});
-        add(&row->messages, figure(peer->messages));
-        add(&row->bytes, figure(peer->bytes));
+        add(&row->messages, figure(peer->messages - skipped.calls));
+        add(&row->bytes, figure(peer->bytes - skipped.bytes_sent));
+    }
+}
+
+void adv_calls_mark_pause(struct adv_calls *calls)
+{
+    const struct adv_shared *shared = calls->channel->shared;
+    size_t counters = rows_in(shared->counter_count, ADV_SHARED_COUNTERS);
+    size_t peers = rows_in(shared->peer_count, ADV_SHARED_PEERS);
+    uint64_t sign = calls->tracker->paused ? UINT64_MAX : 1;
+
+    calls->was_paused = true;
+    calls->skipped_counters = adv_grow(calls->skipped_counters, &calls->counter_capacity, counters,
+                                       sizeof(struct adv_skipped));
+    calls->skipped_peers =
+        adv_grow(calls->skipped_peers, &calls->peer_capacity, peers, sizeof(struct adv_skipped));
+    for (size_t i = 0; i < counters; i++) {
+        struct adv_skipped *skipped = &calls->skipped_counters[i];
+        skipped->calls += sign * shared->counters[i].calls;
+        skipped->timed_calls += sign * shared->counters[i].timed_calls;
+        skipped->bytes_sent += sign * shared->counters[i].bytes_sent;
+        skipped->bytes_received += sign * shared->counters[i].bytes_received;
+        skipped->ticks += sign * shared->counters[i].ticks;
+    }
+    for (size_t i = 0; i < peers; i++) {
+        calls->skipped_peers[i].calls += sign * shared->peers[i].messages;
+        calls->skipped_peers[i].bytes_sent += sign * shared->peers[i].bytes;
+    }
+    for (size_t i = 0; i < rows_in(shared->thread_count, ADV_SHARED_THREADS); i++) {
+        uint64_t ticks;
+        struct adv_call_site *site = open_call(calls, &shared->threads[i], &ticks);
+        if (site) {
+            add(&site->open_ticks, (int64_t)(-sign * ticks));
+            add(&calls->open_thread_ticks[i], (int64_t)(-sign * ticks));
+        }
     }
 }
 
@@ -223,8 +307,10 @@ void adv_calls_publish(struct adv_calls *calls)
     int32_t world_size = shared->world_size;
     uint32_t state = shared->mpi_state;
 
-    rank->busiest_mpi_ns = adv_channel_ns(calls->channel, publish_calls(calls));
-    publish_peers(calls);
+    if (!calls->tracker->paused) {
+        rank->busiest_mpi_ns = adv_channel_ns(calls->channel, publish_calls(calls));
+        publish_peers(calls);
+    }
     rank->mpi_state = state <= ADV_MPI_FOREIGN ? state : ADV_MPI_STARTED;
     if (note)
         adv_profile_note(&recorder->profile, 0, "%s", note);

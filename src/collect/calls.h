@@ -14,6 +14,14 @@ struct adv_calls {
     size_t site_capacity;
     int64_t looked_ns;
     uint64_t looked_ticks;
+
+    /* What the layer counted while the collection was paused, for each of its rows. */
+    bool was_paused;
+    struct adv_skipped *skipped_counters;
+    size_t counter_capacity;
+    struct adv_skipped *skipped_peers;
+    size_t peer_capacity;
+    int64_t open_thread_ticks[ADV_SHARED_THREADS];
 };
 
 /* Adds what has happened since the last look to the time slices. New sites are resolved here, so
@@ -23,5 +31,8 @@ void adv_calls_look(struct adv_calls *calls);
 /* Rewrites the tables of calls and peers, and the rank's MPI columns, as of the last look. A call
  * that has not returned counts with its time so far. */
 void adv_calls_publish(struct adv_calls *calls);
+
+/* Call it, after a look, when the tracker's pause has just begun or ended. */
+void adv_calls_mark_pause(struct adv_calls *calls);
 
 #endif

@@ -21,7 +21,7 @@ struct adv_channel {
     bool calibrated;
 };
 
-/* Without a staged_file the layer makes no requests and no MPI calls of its own. */
+/* Without a staged_file the layer makes no MPI calls of its own. */
 int adv_channel_open(struct adv_channel *channel, const char *writer_module,
                      const char *staged_file, struct adv_error *err);
 

@@ -8,6 +8,7 @@ libcollect_a_SOURCES = \
 	src/collect/collect.c src/collect/collect.h \
 	src/collect/environment.c src/collect/environment.h \
 	src/collect/facts.c src/collect/facts.h \
+	src/collect/gate.c src/collect/gate.h \
 	src/collect/modules.c src/collect/modules.h \
 	src/collect/perf.c src/collect/perf.h \
 	src/collect/perf_records.c src/collect/perf_records.h \

@@ -26,6 +26,7 @@ void adv_recorder_init(struct adv_recorder *recorder)
     }
     rank = adv_table_add(&recorder->profile.tables[ADV_RANKS], NULL);
     rank->slice_ns = FIRST_SLICE_NS;
+    rank->busiest_mpi_ns = 0;
     rank->samples = 0;
     rank->samples_lost = 0;
     rank->stacks_complete = 0;

@@ -20,6 +20,8 @@
 #define MIN_FLUSH_NS (500 * ADV_MS)
 #define FLUSH_DIVISOR 25
 
+#define PCONTROL_ALLOWANCE_NS (500 * ADV_MS) /* and 2% of the run */
+
 /* The merge would refuse it, but only when the job is over. */
 static int check_project_file(const char *path, struct adv_error *err)
 {
@@ -98,13 +100,21 @@ void adv_session_attach(struct adv_session *session, int32_t pid)
     session->recorder.start_ns = adv_clock_ns();
     rank->start_unix_ns = adv_clock_unix_ns();
     adv_tracker_thread(&session->tracker, pid, pid, session->recorder.start_ns);
+    adv_gate_start(&session->gate, config, session->pending, session->recorder.start_ns);
+    session->tracker.paused = config->start_paused;
+    session->channel.shared->paused = config->start_paused;
+    if (session->perf)
+        adv_recorder_set_cpu(&session->recorder, 0);
 }
 
 static bool append(struct adv_session *session, const struct adv_profile *profile, uint32_t flags)
 {
+    static const uint32_t states[] = {
+        [ADV_GATE_PAUSED] = ADV_RECORD_PAUSED, [ADV_GATE_STOPPED] = ADV_RECORD_STOPPED};
     struct adv_error err;
 
     session->next_heartbeat_ns = adv_clock_ns() + ADV_HEARTBEAT_NS;
+    adv_journal_set_state(session->journal, states[session->gate.state], session->gate.serial);
     if (adv_journal_append(session->journal, profile, flags, &err) == 0)
         return true;
     if (!session->journal_failed)
@@ -115,12 +125,16 @@ static bool append(struct adv_session *session, const struct adv_profile *profil
     return false;
 }
 
-/* Brings the whole profile up to date. */
-static void publish(struct adv_session *session)
+static void stop_sampling(struct adv_session *session)
 {
-    struct adv_rank_row *rank = adv_recorder_rank(&session->recorder);
-    const struct adv_shared *shared = session->channel.shared;
-    int32_t rank_pid = shared->rank_pid;
+    if (session->perf)
+        adv_perf_stop(session->perf);
+    session->perf = NULL;
+}
+
+/* Brings the measurements in the profile up to date. */
+static void measure(struct adv_session *session)
+{
     int64_t ignored_ns;
 
     if (session->perf)
@@ -131,13 +145,47 @@ static void publish(struct adv_session *session)
         if (!session->tracker.threads[i]->ended)
             adv_blocked_read_cpu(session->tracker.threads[i]);
     }
-    ignored_ns = adv_tracker_publish(&session->tracker, rank_pid);
-    if (session->perf)
-        adv_recorder_set_cpu(&session->recorder, adv_perf_cpu_ns(session->perf) - ignored_ns);
+    ignored_ns = adv_tracker_publish(&session->tracker, session->channel.shared->rank_pid);
+    if (session->perf && !session->tracker.paused)
+        adv_recorder_set_cpu(&session->recorder,
+                             adv_perf_cpu_ns(session->perf) - session->skipped_cpu_ns - ignored_ns);
+}
+
+static void publish(struct adv_session *session)
+{
+    struct adv_rank_row *rank = adv_recorder_rank(&session->recorder);
+    const struct adv_shared *shared = session->channel.shared;
+    int32_t rank_pid = shared->rank_pid;
+
+    measure(session);
     adv_facts_while_running(&session->facts, rank_pid ? rank_pid : session->pid);
-    rank->elapsed_ns = session->calls.looked_ns - session->recorder.start_ns;
+    rank->elapsed_ns = adv_gate_open_ns(&session->gate, session->calls.looked_ns);
+    rank->paused_ns = session->calls.looked_ns - session->recorder.start_ns - rank->elapsed_ns;
     rank->overhead_ns =
         adv_clock_cpu_ns() + adv_channel_ns(&session->channel, shared->overhead_ticks);
+}
+
+/* Sampling and counting go on through a pause, and their results are left out: so a thread or
+ * library that comes meanwhile is known, and the layer's fast path tests no flag. */
+static void set_gate(struct adv_session *session, enum adv_gate_state state)
+{
+    bool paused = state != ADV_GATE_OPEN;
+
+    if (session->gate.state == state || session->gate.state == ADV_GATE_STOPPED)
+        return;
+    measure(session);
+    adv_gate_set(&session->gate, state, session->calls.looked_ns);
+    if (paused != session->tracker.paused) {
+        adv_tracker_set_paused(&session->tracker, paused, session->calls.looked_ns);
+        adv_calls_mark_pause(&session->calls);
+        if (session->perf)
+            session->skipped_cpu_ns += (paused ? -1 : 1) * adv_perf_cpu_ns(session->perf);
+    }
+    session->channel.shared->paused = paused;
+    if (state == ADV_GATE_STOPPED) {
+        session->channel.shared->pcontrol_ignored = 1;
+        stop_sampling(session);
+    }
 }
 
 static bool flush(struct adv_session *session, uint32_t flags)
@@ -172,7 +220,8 @@ static void look(struct adv_session *session)
         adv_perf_follow_affinity(session->perf);
     }
     adv_calls_look(&session->calls);
-    adv_blocked_look(&session->tracker, session->channel.shared->rank_pid);
+    if (!session->tracker.paused)
+        adv_blocked_look(&session->tracker, session->channel.shared->rank_pid);
     adv_tracker_sweep(&session->tracker);
     schedule_look(session);
 }
@@ -220,6 +269,33 @@ static void hand_over_tables(struct adv_session *session)
     adv_buffer_free(&record);
 }
 
+/* Each change holds the program up, and some programs make one in an inner loop. */
+static void obey_pcontrol(struct adv_session *session, enum adv_gate_state state)
+{
+    int64_t before_ns = adv_clock_ns();
+
+    if (session->pcontrol_cost_ns >
+        PCONTROL_ALLOWANCE_NS + (before_ns - session->recorder.start_ns) / 50) {
+        session->channel.shared->pcontrol_ignored = 1;
+        adv_profile_note(&session->recorder.profile, 0,
+                         "MPI_Pcontrol was called so often that it slowed the program: from then "
+                         "on it was ignored, and everything was collected.");
+        state = ADV_GATE_OPEN;
+    }
+    set_gate(session, state);
+    adv_channel_answer(&session->channel, true, NULL, 0);
+    session->pcontrol_cost_ns += adv_clock_ns() - before_ns;
+}
+
+static void follow_gate(struct adv_session *session)
+{
+    struct adv_gate before = session->gate;
+
+    set_gate(session, adv_gate_poll(&session->gate, adv_clock_ns()));
+    if (session->gate.serial != before.serial || session->gate.state != before.state)
+        flush(session, 0);
+}
+
 static void serve(struct adv_session *session)
 {
     switch (adv_channel_take(&session->channel)) {
@@ -232,6 +308,12 @@ static void serve(struct adv_session *session)
     case ADV_REQUEST_TABLES:
         hand_over_tables(session);
         break;
+    case ADV_REQUEST_PAUSE:
+        obey_pcontrol(session, ADV_GATE_PAUSED);
+        break;
+    case ADV_REQUEST_RESUME:
+        obey_pcontrol(session, ADV_GATE_OPEN);
+        break;
     default:
         break;
     }
@@ -240,14 +322,16 @@ static void serve(struct adv_session *session)
 int64_t adv_session_watch(const struct adv_session *session, struct pollfd *fds)
 {
     int64_t now_ns = adv_clock_ns();
+    int64_t due_ns = adv_gate_due_ns(&session->gate);
     /* Quick while the answer is likely to come at once, and easy on the file system after that. */
     int64_t retry_ns = now_ns + ADV_MS / 2 + (now_ns - session->joining_since_ns) / 4;
 
     fds[0] =
         (struct pollfd){.fd = session->perf ? adv_perf_fd(session->perf) : -1, .events = POLLIN};
     fds[1] = (struct pollfd){.fd = session->channel.doorbell, .events = POLLIN};
-    return session->joining_since_ns && retry_ns < session->next_look_ns ? retry_ns
-                                                                         : session->next_look_ns;
+    if (session->joining_since_ns && retry_ns < due_ns)
+        due_ns = retry_ns;
+    return due_ns < session->next_look_ns ? due_ns : session->next_look_ns;
 }
 
 void adv_session_work(struct adv_session *session, const struct pollfd *fds)
@@ -260,6 +344,7 @@ void adv_session_work(struct adv_session *session, const struct pollfd *fds)
         serve(session);
     if (session->joining_since_ns)
         continue_joining(session);
+    follow_gate(session);
     if (now_ns >= session->next_look_ns)
         look(session);
     if (now_ns >= session->next_flush_ns)
@@ -289,7 +374,5 @@ void adv_session_end(struct adv_session *session, int wait_status, const struct 
 void adv_session_abandon(struct adv_session *session)
 {
     adv_channel_abandon(&session->channel);
-    if (session->perf)
-        adv_perf_stop(session->perf);
-    session->perf = NULL;
+    stop_sampling(session);
 }

@@ -10,6 +10,7 @@
 #include "collect/calls.h"
 #include "collect/collect.h"
 #include "collect/facts.h"
+#include "collect/gate.h"
 #include "collect/perf.h"
 
 #define ADV_SESSION_FDS 2
@@ -25,6 +26,9 @@ struct adv_session {
     struct adv_calls calls;
     struct adv_perf *perf; /* NULL if the rank is not sampled */
     struct adv_agreement agreement;
+    struct adv_gate gate;
+    int64_t skipped_cpu_ns; /* during pauses */
+    int64_t pcontrol_cost_ns;
     int32_t pid;
     int64_t joining_since_ns; /* 0 unless the layer waits for the agreement */
     int64_t next_look_ns;

@@ -98,7 +98,7 @@ void adv_stacks_add_sample(struct adv_tracker *tracker, struct adv_thread *threa
     bool complete;
 
     thread->sampled_ns += cpu_ns;
-    if (thread->process->ignored)
+    if (thread->process->ignored || tracker->paused)
         return;
     sample.context = adv_stacks_context(tracker, thread, state, &complete);
     adv_recorder_add_sample(tracker->recorder, &sample, time_ns);

@@ -212,14 +212,32 @@ static int64_t cpu_of(const struct adv_thread *thread)
     return most > thread->scheduled_ns ? most : thread->scheduled_ns;
 }
 
+static int64_t collected_cpu_of(const struct adv_tracker *tracker, const struct adv_thread *thread)
+{
+    int64_t cpu_ns = cpu_of(thread) - thread->skipped_ns;
+
+    return tracker->paused || cpu_ns < thread->kept_ns ? thread->kept_ns : cpu_ns;
+}
+
+void adv_tracker_set_paused(struct adv_tracker *tracker, bool paused, int64_t now_ns)
+{
+    for (size_t i = 0; i < tracker->thread_count; i++) {
+        struct adv_thread *thread = tracker->threads[i];
+        thread->kept_ns = collected_cpu_of(tracker, thread);
+        thread->skipped_ns = cpu_of(thread) - thread->kept_ns;
+        thread->looked_ns = now_ns;
+    }
+    tracker->paused = paused;
+}
+
 /* Adds a thread that has no row of its own to the sums that stand for it. */
-static bool fold(const struct adv_thread *thread, struct adv_thread_row *folded,
-                 int64_t *folded_count, int64_t *ignored_cpu_ns)
+static bool fold(const struct adv_tracker *tracker, const struct adv_thread *thread,
+                 struct adv_thread_row *folded, int64_t *folded_count, int64_t *ignored_cpu_ns)
 {
     if (thread->process->ignored) {
-        *ignored_cpu_ns += cpu_of(thread);
+        *ignored_cpu_ns += collected_cpu_of(tracker, thread);
     } else if (thread->number >= MAX_THREAD_ROWS) {
-        folded->cpu_ns += cpu_of(thread);
+        folded->cpu_ns += collected_cpu_of(tracker, thread);
         folded->blocked_ns += thread->blocked_ns;
         ++*folded_count;
     } else {
@@ -246,8 +264,8 @@ static void sweep_threads(struct adv_tracker *tracker)
             close_once(&thread->syscall_fd);
             close_once(&thread->schedstat_fd);
         }
-        if (thread->ended &&
-            fold(thread, &tracker->folded, &tracker->folded_count, &tracker->ignored_cpu_ns)) {
+        if (thread->ended && fold(tracker, thread, &tracker->folded, &tracker->folded_count,
+                                  &tracker->ignored_cpu_ns)) {
             thread->process->thread_count--;
             free(thread);
             continue;
@@ -319,10 +337,11 @@ int64_t adv_tracker_publish(struct adv_tracker *tracker, int32_t rank_pid)
     adv_table_resize(table, 0);
     for (size_t i = 0; i < tracker->thread_count; i++) {
         const struct adv_thread *thread = tracker->threads[i];
-        if (!fold(thread, &folded, &folded_count, &ignored_cpu_ns))
-            adv_table_add(table, &(struct adv_thread_row){
-                                     0, (int64_t)table->count, thread->process->number, thread->tid,
-                                     thread->name, cpu_of(thread), thread->blocked_ns});
+        if (!fold(tracker, thread, &folded, &folded_count, &ignored_cpu_ns))
+            adv_table_add(table,
+                          &(struct adv_thread_row){
+                              0, (int64_t)table->count, thread->process->number, thread->tid,
+                              thread->name, collected_cpu_of(tracker, thread), thread->blocked_ns});
     }
     if (folded_count)
         adv_table_add(table, &(struct adv_thread_row){

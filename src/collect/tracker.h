@@ -34,6 +34,9 @@ struct adv_thread {
     int64_t scheduled_ns; /* as the scheduler last said */
     int64_t counted_ns;   /* reported when it ended */
 
+    int64_t skipped_ns; /* of its CPU time, while the collection was paused */
+    int64_t kept_ns;    /* what counted when the pause began */
+
     /* Kept by blocked.c. */
     int64_t blocked_ns;
     int64_t blocked_context; /* where it was at the last look, or -1 if it was running */
@@ -45,6 +48,7 @@ struct adv_thread {
 
 struct adv_tracker {
     struct adv_recorder *recorder;
+    bool paused;
     struct adv_modules modules;
     struct adv_process **processes;
     size_t process_count;
@@ -81,6 +85,9 @@ void adv_tracker_exit(struct adv_tracker *tracker, struct adv_thread *thread, in
 /* As adv_space_find, but looks in /proc for a mapping that was missed. */
 const struct adv_mapping *adv_tracker_mapping(struct adv_tracker *tracker,
                                               struct adv_process *process, uint64_t address);
+
+/* While it is paused, CPU time does not count. The threads' figures should be up to date. */
+void adv_tracker_set_paused(struct adv_tracker *tracker, bool paused, int64_t now_ns);
 
 /* Lets go of what has ended, so that memory stays bounded however much the program forks. */
 void adv_tracker_sweep(struct adv_tracker *tracker);

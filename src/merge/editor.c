@@ -1,13 +1,10 @@
 #include "merge/editor.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 #include "analysis/analysis.h"
 #include "base/intern.h"
-#include "base/log.h"
 #include "base/memory.h"
-#include "merge/gather.h"
 #include "merge/resolve.h"
 #include "profile/index.h"
 
@@ -27,10 +24,10 @@ struct adv_editor {
     int64_t last_id;
 };
 
-/* The writers of a launch that go into one run. */
+/* The entries of a source that go into one run. */
 struct batch {
-    const struct adv_launch *launch;
-    bool *placed; /* for each of the launch's writers */
+    struct adv_source *source;
+    bool *placed; /* for each of the source's entries */
     size_t *members;
     size_t count;
 };
@@ -127,69 +124,44 @@ static int complete_run(struct adv_editor *editor, struct adv_run *run, struct a
     return store_results(editor, run->id, err);
 }
 
-static int gather_batch(struct adv_editor *editor, const struct batch *batch, struct adv_run *run,
-                        struct adv_gather *gather, struct adv_error *err)
-{
-    struct adv_profile rank;
-    struct adv_error cause;
-    int rc = 0;
-
-    adv_profile_init(&rank);
-    for (size_t i = 0; rc == 0 && i < batch->count; i++) {
-        const struct adv_writer *writer = &batch->launch->roster.writers[batch->members[i]];
-        adv_progress_step(editor->progress, "rank", i, batch->count);
-        if (adv_launch_load(batch->launch, writer, &rank, &cause) < 0) {
-            adv_log_error("rank %d of %s is lost: %s", writer->last.rank, batch->launch->pending,
-                          cause.text);
-            adv_profile_note(&run->profile, ADV_NULL, "Rank %d is lost: %s.", writer->last.rank,
-                             cause.text);
-            continue;
-        }
-        if (!adv_launch_is_staged(batch->launch, writer))
-            run->origin.writer = adv_intern("serial");
-        rc = adv_gather_add(gather, &rank, err);
-    }
-    adv_profile_free(&rank);
-    return rc < 0 ? -1 : adv_gather_finish(gather, err);
-}
-
 static int write_batch(struct adv_editor *editor, const struct batch *batch, struct adv_run *run,
                        struct adv_store *from, struct adv_error *err)
 {
+    struct adv_source *source = batch->source;
     struct adv_gather *gather;
     int rc;
 
     if (from && adv_store_remove_run(editor->into, run->id, err) < 0)
         return -1;
     gather = adv_gather_new(run, editor->into, from, run->id, err);
-    rc = gather ? gather_batch(editor, batch, run, gather, err) : -1;
+    rc = gather ? source->begin(source, gather, run, err) : -1;
+    for (size_t i = 0; rc == 0 && i < batch->count; i++) {
+        adv_progress_step(editor->progress, "rank", i, batch->count);
+        rc = source->add(source, batch->members[i], gather, run, err);
+    }
+    if (rc == 0)
+        rc = adv_gather_finish(gather, err);
     adv_gather_free(gather);
-    if (rc == 0 && batch->launch->roster.damaged_bytes &&
-        adv_roster_is_over(&batch->launch->roster))
-        adv_profile_note(&run->profile, ADV_NULL,
-                         "%" PRId64 " damaged bytes of the journals were skipped.",
-                         batch->launch->roster.damaged_bytes);
     return rc < 0 ? -1 : complete_run(editor, run, err);
 }
 
-/* Takes the writers that run has already, and for each rank that it lacks the first that is left.
+/* Takes the entries that run has already, and for each rank that it lacks the first that is left.
  * Members are those that bring something new. */
 static void choose_batch(struct batch *batch, const struct adv_run *run)
 {
-    const struct adv_roster *roster = &batch->launch->roster;
-    int32_t taken_rank = -1;
+    int64_t taken_rank = -1;
 
     batch->count = 0;
-    for (size_t i = 0; i < roster->count; i++) {
-        const struct adv_record_header *last = &roster->writers[i].last;
-        int64_t at = adv_run_find_rank(run, last->rank);
+    for (size_t i = 0; i < batch->source->count; i++) {
+        const struct adv_entry *entry = &batch->source->entries[i];
+        int64_t at = adv_run_find_rank(run, entry->rank);
         const struct adv_rank_row *held =
             at < 0 ? NULL : adv_profile_row(&run->profile, ADV_RANKS, at);
-        if (batch->placed[i] || (held ? held->writer != last->writer : last->rank == taken_rank))
+        if (batch->placed[i] || (held ? held->writer != entry->writer : entry->rank == taken_rank))
             continue;
         batch->placed[i] = true;
-        taken_rank = last->rank;
-        if (!held || held->sequence < last->sequence)
+        taken_rank = entry->rank;
+        if (!held || held->sequence < entry->sequence)
             batch->members[batch->count++] = i;
     }
 }
@@ -210,7 +182,7 @@ static int extend_run(struct adv_editor *editor, struct batch *batch, int64_t id
 
 static int add_run(struct adv_editor *editor, struct batch *batch, struct adv_error *err)
 {
-    struct adv_run run = {.origin = {batch->launch->name, adv_intern("parallel")}};
+    struct adv_run run = {.origin = {batch->source->launch, adv_intern("parallel")}};
     int rc;
 
     adv_profile_init(&run.profile);
@@ -223,18 +195,17 @@ static int add_run(struct adv_editor *editor, struct batch *batch, struct adv_er
     return rc;
 }
 
-int adv_editor_add_launch(struct adv_editor *editor, const struct adv_launch *launch,
-                          struct adv_error *err)
+int adv_editor_add(struct adv_editor *editor, struct adv_source *source, struct adv_error *err)
 {
     struct batch batch = {
-        .launch = launch,
-        .placed = adv_alloc(launch->roster.count, sizeof *batch.placed),
-        .members = adv_alloc(launch->roster.count, sizeof *batch.members),
+        .source = source,
+        .placed = adv_alloc(source->count, sizeof *batch.placed),
+        .members = adv_alloc(source->count, sizeof *batch.members),
     };
     int rc = 0;
 
     for (size_t i = 0; rc == 0 && i < editor->stored_count; i++) {
-        if (editor->stored[i].launch == launch->name)
+        if (source->launch && editor->stored[i].launch == source->launch)
             rc = extend_run(editor, &batch, editor->stored[i].id, err);
     }
     for (batch.count = 1; rc == 0 && batch.count > 0;)

@@ -3,8 +3,8 @@
 #ifndef ADV_MERGE_EDITOR_H
 #define ADV_MERGE_EDITOR_H
 
-#include "merge/launch.h"
 #include "merge/progress.h"
+#include "merge/source.h"
 
 struct adv_editor;
 
@@ -13,10 +13,9 @@ struct adv_editor *adv_editor_new(struct adv_store *from, struct adv_store *into
                                   struct adv_progress *progress, struct adv_error *err);
 void adv_editor_free(struct adv_editor *editor);
 
-/* A launch usually is one run. It extends the run that it has already, and makes another when a
- * rank has collected more than once. Adding the same data again changes nothing. */
-int adv_editor_add_launch(struct adv_editor *editor, const struct adv_launch *launch,
-                          struct adv_error *err);
+/* A source usually is one run. It extends the run that its launch has already, and makes another
+ * when a rank has collected more than once. Adding the same data again changes nothing. */
+int adv_editor_add(struct adv_editor *editor, struct adv_source *source, struct adv_error *err);
 
 /* Call it after the last run. */
 int adv_editor_finish(struct adv_editor *editor, struct adv_error *err);

@@ -1,6 +1,7 @@
 #include "merge/gather.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/memory.h"
 #include "profile/index.h"
@@ -31,7 +32,8 @@ static int open_lane(struct adv_gather *gather, enum adv_table_id id, int64_t ru
     struct lane *lane = &gather->lanes[id];
     struct adv_table *table = &gather->run->tables[id];
 
-    lane->index = (struct adv_index){.table = table, .key_width = table->schema->width};
+    lane->index = (struct adv_index){.table = table,
+                                     .key_width = id == ADV_PLACES ? 1 : table->schema->width};
     lane->earlier.rows.schema = table->schema;
     if (adv_profile_role(id) == ADV_ROLE_FACTS) {
         lane->earlier.rows = *table;
@@ -102,25 +104,46 @@ static void renumber(const struct adv_gather *gather, const struct adv_schema *s
     }
 }
 
+static void define_table(struct adv_gather *gather, enum adv_table_id id,
+                         const struct adv_table *table)
+{
+    struct lane *lane = &gather->lanes[id];
+    struct adv_table *located = &gather->run->tables[ADV_LOCATIONS];
+    union adv_cell row[table->schema->width];
+
+    lane->numbers = adv_grow(lane->numbers, &lane->capacity, table->count, sizeof(int64_t));
+    for (size_t i = 0; i < table->count; i++) {
+        memcpy(row, adv_table_row(table, i), sizeof row);
+        renumber(gather, table->schema, row);
+        if (id != ADV_LOCATIONS)
+            lane->numbers[i] = adv_index_ensure(&lane->index, row);
+        /* New points were added in this same order. */
+        else if (gather->lanes[ADV_POINTS].numbers[i] == (int64_t)located->count)
+            adv_table_add(located, row);
+    }
+}
+
+void adv_gather_define(struct adv_gather *gather, const struct adv_profile *profile)
+{
+    for (int id = 0; id < ADV_TABLE_COUNT; id++) {
+        if (adv_profile_role(id) == ADV_ROLE_DEFINITIONS || adv_profile_role(id) == ADV_ROLE_CODE)
+            define_table(gather, id, &profile->tables[id]);
+    }
+}
+
 static int add_table(struct adv_gather *gather, enum adv_table_id id, struct adv_table *table,
                      int64_t rank, struct adv_error *err)
 {
-    struct lane *lane = &gather->lanes[id];
-    enum adv_role role = adv_profile_role(id);
+    struct adv_appender *appender = gather->lanes[id].appender;
 
-    if (role == ADV_ROLE_DEFINITIONS)
-        lane->numbers = adv_grow(lane->numbers, &lane->capacity, table->count, sizeof(int64_t));
-    for (size_t i = 0; role != ADV_ROLE_CODE && i < table->count; i++) {
+    for (size_t i = 0; i < table->count; i++) {
         union adv_cell *row = adv_table_row(table, i);
         renumber(gather, table->schema, row);
-        if (role == ADV_ROLE_DEFINITIONS)
-            lane->numbers[i] = adv_index_ensure(&lane->index, row);
-        else
-            row[0].integer = rank;
-        if (role == ADV_ROLE_FACTS)
+        row[0].integer = rank;
+        if (!appender)
             adv_table_add(&gather->run->tables[id], row);
     }
-    return lane->appender ? adv_appender_add(lane->appender, table, err) : 0;
+    return appender ? adv_appender_add(appender, table, err) : 0;
 }
 
 int adv_gather_add(struct adv_gather *gather, struct adv_profile *rank, struct adv_error *err)
@@ -128,8 +151,10 @@ int adv_gather_add(struct adv_gather *gather, struct adv_profile *rank, struct a
     int64_t number = ((const struct adv_rank_row *)adv_profile_row(rank, ADV_RANKS, 0))->rank;
     int rc = keep_earlier_ranks(gather, number, err);
 
-    for (int id = 0; rc == 0 && id < ADV_TABLE_COUNT; id++)
-        rc = add_table(gather, id, &rank->tables[id], number, err);
+    for (int id = 0; rc == 0 && id < ADV_TABLE_COUNT; id++) {
+        if (adv_profile_role(id) == ADV_ROLE_FACTS || adv_profile_role(id) == ADV_ROLE_BULK)
+            rc = add_table(gather, id, &rank->tables[id], number, err);
+    }
     return rc;
 }
 

@@ -12,7 +12,11 @@ struct adv_gather;
 struct adv_gather *adv_gather_new(struct adv_run *run, struct adv_store *into,
                                   struct adv_store *from, int64_t from_id, struct adv_error *err);
 
-/* rank holds one rank, checked, and is used up. Ranks come in ascending order. */
+/* Takes in the definitions that the following ranks refer to, and what is known of their code.
+ * profile is checked. */
+void adv_gather_define(struct adv_gather *gather, const struct adv_profile *profile);
+
+/* Takes the figures of the one rank in rank, which is used up. Ranks come in ascending order. */
 int adv_gather_add(struct adv_gather *gather, struct adv_profile *rank, struct adv_error *err);
 
 int adv_gather_finish(struct adv_gather *gather, struct adv_error *err);

@@ -2,46 +2,20 @@
 
 #include <inttypes.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/hash.h"
 #include "base/intern.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "profile/pending.h"
 #include "profile/shared.h"
-
-int adv_launch_open(struct adv_launch *launch, const char *project_dir, const char *name,
-                    struct adv_error *err)
-{
-    const char *staged;
-    struct adv_error cause;
-
-    *launch = (struct adv_launch){.name = name, .pending = adv_pending_path(project_dir, name)};
-    if (adv_roster_read(&launch->roster, launch->pending, err) < 0)
-        return -1;
-    staged = adv_intern_format("%s/" ADV_PENDING_STAGED, launch->pending);
-    if (access(staged, F_OK) == 0 && !(launch->staged = adv_staged_open(staged, &cause)))
-        adv_log_detail("using the journals alone: %s", cause.text);
-    return 0;
-}
-
-void adv_launch_close(struct adv_launch *launch)
-{
-    if (launch->staged)
-        adv_staged_close(launch->staged);
-    launch->staged = NULL;
-    adv_roster_free(&launch->roster);
-}
 
 static int64_t staged_sequence(const struct adv_launch *launch, const struct adv_writer *writer)
 {
     return launch->staged ? adv_staged_sequence(launch->staged, writer->last.writer) : 0;
-}
-
-bool adv_launch_is_staged(const struct adv_launch *launch, const struct adv_writer *writer)
-{
-    return staged_sequence(launch, writer) > 0;
 }
 
 static const char *silent_ending(const struct adv_writer *writer, const struct adv_rank_row *rank)
@@ -82,8 +56,9 @@ static int complete_rank(const struct adv_writer *writer, struct adv_profile *pr
     return adv_profile_check(profile, err);
 }
 
-int adv_launch_load(const struct adv_launch *launch, const struct adv_writer *writer,
-                    struct adv_profile *profile, struct adv_error *err)
+/* The writer's part of the staged file, and what only its journal has. */
+static int load(const struct adv_launch *launch, const struct adv_writer *writer,
+                struct adv_profile *profile, struct adv_error *err)
 {
     int64_t sequence = staged_sequence(launch, writer);
 
@@ -97,11 +72,85 @@ int adv_launch_load(const struct adv_launch *launch, const struct adv_writer *wr
     return complete_rank(writer, profile, sequence, err);
 }
 
-bool adv_launch_retire(struct adv_launch *launch)
+static int begin(struct adv_source *source, struct adv_gather *gather, struct adv_run *run,
+                 struct adv_error *err)
+{
+    const struct adv_roster *roster = &((struct adv_launch *)source)->roster;
+
+    (void)gather, (void)err;
+    /* The end of a live journal may be a record that is still arriving. */
+    if (roster->damaged_bytes && adv_roster_is_over(roster))
+        adv_profile_note(&run->profile, ADV_NULL,
+                         "%" PRId64 " damaged bytes of the journals were skipped.",
+                         roster->damaged_bytes);
+    return 0;
+}
+
+static int add(struct adv_source *source, size_t entry, struct adv_gather *gather,
+               struct adv_run *run, struct adv_error *err)
+{
+    const struct adv_launch *launch = (struct adv_launch *)source;
+    const struct adv_writer *writer = &launch->roster.writers[entry];
+    struct adv_profile profile;
+    struct adv_error cause;
+    int rc = 0;
+
+    adv_profile_init(&profile);
+    if (load(launch, writer, &profile, &cause) < 0) {
+        adv_log_error("rank %d of %s is lost: %s", writer->last.rank, launch->pending, cause.text);
+        adv_profile_note(&run->profile, ADV_NULL, "Rank %d is lost: %s.", writer->last.rank,
+                         cause.text);
+    } else {
+        if (staged_sequence(launch, writer) == 0)
+            adv_run_set_serial(run);
+        adv_gather_define(gather, &profile);
+        rc = adv_gather_add(gather, &profile, err);
+    }
+    adv_profile_free(&profile);
+    return rc;
+}
+
+int adv_launch_open(struct adv_launch *launch, const char *project_dir, const char *name,
+                    struct adv_error *err)
+{
+    struct adv_source *source = &launch->source;
+    const char *staged;
+    struct adv_error cause;
+
+    *launch = (struct adv_launch){.source = {.launch = name, .begin = begin, .add = add},
+                                  .pending = adv_pending_path(project_dir, name)};
+    if (adv_roster_read(&launch->roster, launch->pending, err) < 0)
+        return -1;
+    source->entries = adv_alloc(launch->roster.count, sizeof *source->entries);
+    for (; source->count < launch->roster.count; source->count++) {
+        const struct adv_record_header *last = &launch->roster.writers[source->count].last;
+        source->entries[source->count] =
+            (struct adv_entry){last->rank, last->writer, last->sequence};
+    }
+    staged = adv_intern_format("%s/" ADV_PENDING_STAGED, launch->pending);
+    if (access(staged, F_OK) == 0 && !(launch->staged = adv_staged_open(staged, &cause)))
+        adv_log_detail("using the journals alone: %s", cause.text);
+    return 0;
+}
+
+static void close_staged(struct adv_launch *launch)
 {
     if (launch->staged)
         adv_staged_close(launch->staged);
     launch->staged = NULL;
+}
+
+void adv_launch_close(struct adv_launch *launch)
+{
+    close_staged(launch);
+    adv_roster_free(&launch->roster);
+    free(launch->source.entries);
+    launch->source.entries = NULL;
+}
+
+bool adv_launch_retire(struct adv_launch *launch)
+{
+    close_staged(launch);
     /* A writer checks the journal's name after it appends, so it either sees the rename, and writes
      * everything anew, or we see what it appended. */
     for (size_t i = 0; i < launch->roster.file_count; i++) {

@@ -2,9 +2,13 @@ noinst_LIBRARIES += libmerge.a
 libmerge_a_SOURCES = \
 	src/merge/editor.c src/merge/editor.h \
 	src/merge/gather.c src/merge/gather.h \
+	src/merge/import.c src/merge/import.h \
 	src/merge/launch.c src/merge/launch.h \
 	src/merge/merge.c src/merge/merge.h \
 	src/merge/progress.c src/merge/progress.h \
 	src/merge/project.c src/merge/project.h \
 	src/merge/resolve.c src/merge/resolve.h \
-	src/merge/runtimes.c src/merge/runtimes.h
+	src/merge/runtimes.c src/merge/runtimes.h \
+	src/merge/share.c src/merge/share.h \
+	src/merge/source.h \
+	src/merge/view.c src/merge/view.h

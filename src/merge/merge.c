@@ -10,7 +10,8 @@
 #include "base/intern.h"
 #include "base/log.h"
 #include "base/memory.h"
-#include "merge/editor.h"
+#include "merge/import.h"
+#include "merge/launch.h"
 #include "profile/pending.h"
 
 #define JUST_ENDED_NS (5 * ADV_SECOND)
@@ -105,8 +106,10 @@ static void find_due(struct round *round, const struct adv_names *names)
     qsort(round->launches, round->count, sizeof *round->launches, compare_starts);
 }
 
-static int write_draft(struct round *round, const char *path, struct adv_draft *draft,
-                       struct adv_error *err)
+typedef int edit_function(struct adv_editor *editor, void *context, struct adv_error *err);
+
+static int edit(const char *path, struct adv_draft *draft, edit_function *change, void *context,
+                struct adv_error *err)
 {
     struct adv_progress progress = {.draft = draft};
     struct adv_editor *editor = NULL;
@@ -115,17 +118,48 @@ static int write_draft(struct round *round, const char *path, struct adv_draft *
     int rc = -1;
 
     if (adv_merge_open_existing(path, &from, err) == 0 && (into = adv_draft_store(draft, err)) &&
-        (editor = adv_editor_new(from, into, &progress, err)))
-        rc = 0;
-    for (size_t i = 0; rc == 0 && i < round->count; i++)
-        rc = adv_editor_add_launch(editor, &round->launches[i], err);
-    if (rc == 0)
+        (editor = adv_editor_new(from, into, &progress, err)) && change(editor, context, err) == 0)
         rc = adv_editor_finish(editor, err);
     adv_progress_end(&progress);
     adv_editor_free(editor);
     if (from)
         adv_store_close(from);
     return rc < 0 ? -1 : adv_draft_publish(draft, err);
+}
+
+static int add_launches(struct adv_editor *editor, void *context, struct adv_error *err)
+{
+    struct round *round = context;
+    int rc = 0;
+
+    for (size_t i = 0; rc == 0 && i < round->count; i++)
+        rc = adv_editor_add(editor, &round->launches[i].source, err);
+    return rc;
+}
+
+struct import {
+    const char *path;
+    size_t runs;
+};
+
+static int add_project(struct adv_editor *editor, void *context, struct adv_error *err)
+{
+    struct import *import = context;
+
+    return adv_import(editor, import->path, &import->runs, err);
+}
+
+int adv_merge_import(const struct adv_merge_request *request, const char *other, size_t *runs,
+                     struct adv_error *err)
+{
+    const char *path = adv_intern_format("%s/" ADV_PROJECT_FILE, request->project_dir);
+    struct adv_draft *draft = adv_draft_lock(path, request->wait_ns, err);
+    struct import import = {other, 0};
+    int rc = draft ? edit(path, draft, add_project, &import, err) : -1;
+
+    adv_draft_close(draft);
+    *runs = import.runs;
+    return rc;
 }
 
 /* Returns 1 if another round is needed. */
@@ -145,7 +179,7 @@ static int merge_round(struct round *round, struct adv_error *err)
     if (draft)
         find_due(round, &names);
     if (round->count)
-        rc = write_draft(round, path, draft, err);
+        rc = edit(path, draft, add_launches, round, err);
     for (size_t i = 0; i < round->count; i++) {
         if (rc >= 0 && adv_launch_retire(&round->launches[i]))
             round->outcome->merged++;

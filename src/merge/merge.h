@@ -22,6 +22,10 @@ struct adv_merge_outcome {
 int adv_merge(const struct adv_merge_request *request, struct adv_merge_outcome *outcome,
               struct adv_error *err);
 
+/* Takes in the runs of the project other, and tells how many it has. */
+int adv_merge_import(const struct adv_merge_request *request, const char *other, size_t *runs,
+                     struct adv_error *err);
+
 /* The project file at path, or NULL in *store if there is none. */
 int adv_merge_open_existing(const char *path, struct adv_store **store, struct adv_error *err);
 

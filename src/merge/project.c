@@ -6,14 +6,15 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "analysis/analysis.h"
 #include "base/clock.h"
 #include "base/intern.h"
 #include "base/log.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "merge/editor.h"
+#include "merge/launch.h"
 #include "merge/merge.h"
+#include "merge/view.h"
 #include "profile/pending.h"
 #include "profile/results.h"
 
@@ -29,60 +30,10 @@ struct adv_project {
     struct adv_table runs;
 };
 
-struct adv_view {
-    struct adv_store *store;
-    int64_t id;
-    struct adv_run run;
-    struct adv_analysis *analysis;
-    struct adv_table stored[ADV_REPORT_COUNT];
-};
-
-static struct adv_store *store_of(const struct adv_project *project, int64_t id)
+struct adv_store *adv_project_store(const struct adv_project *project, int64_t id)
 {
     return adv_map_get(&project->in_overlay, (uint64_t)id) < 0 ? project->published
                                                                : project->overlay;
-}
-
-struct adv_view *adv_view_new(struct adv_project *project, int64_t id)
-{
-    struct adv_view *view = adv_alloc(1, sizeof *view);
-
-    view->store = store_of(project, id);
-    view->id = id;
-    adv_profile_init(&view->run.profile);
-    for (int report = 0; report < ADV_REPORT_COUNT; report++)
-        view->stored[report].schema = adv_report_schema(report);
-    return view;
-}
-
-void adv_view_free(struct adv_view *view)
-{
-    if (view->analysis)
-        adv_analysis_free(view->analysis);
-    adv_profile_free(&view->run.profile);
-    for (int report = 0; report < ADV_REPORT_COUNT; report++)
-        adv_table_free(&view->stored[report]);
-    free(view);
-}
-
-const struct adv_table *adv_view_table(struct adv_view *view, enum adv_report report,
-                                       struct adv_error *err)
-{
-    struct adv_table *stored = &view->stored[report];
-    int found =
-        stored->count ? 1 : adv_store_read(view->store, ADV_SHELF_REPORTS, view->id, stored, err);
-
-    if (found < 0)
-        return NULL;
-    if (found && (report != ADV_REPORT_RUNS || stored->count == 1))
-        return stored;
-    if (!view->analysis) {
-        adv_profile_free(&view->run.profile);
-        if (adv_store_load_run(view->store, view->id, &view->run, err) < 0)
-            return NULL;
-        view->analysis = adv_analysis_new(&view->run);
-    }
-    return adv_analysis_table(view->analysis, report, err);
 }
 
 const char *adv_project_directory(const char *path)
@@ -123,7 +74,7 @@ static int overlay_pending(struct adv_project *project, struct adv_error *err)
     for (size_t i = 0; rc == 0 && i < names.count; i++) {
         struct adv_launch launch;
         if (adv_launch_open(&launch, project->directory, names.items[i], NULL) == 0)
-            rc = adv_editor_add_launch(editor, &launch, err);
+            rc = adv_editor_add(editor, &launch.source, err);
         adv_launch_close(&launch);
     }
     adv_progress_end(&progress);
@@ -152,9 +103,9 @@ static int list_runs(struct adv_project *project, struct adv_store *store, struc
         const struct adv_table *row;
         if (store == project->overlay)
             adv_map_put(&project->in_overlay, (uint64_t)ids[i], 1);
-        if (store != store_of(project, ids[i]))
+        if (store != adv_project_store(project, ids[i]))
             continue;
-        view = adv_view_new(project, ids[i]);
+        view = adv_view_new(store, ids[i]);
         row = adv_view_table(view, ADV_REPORT_RUNS, err);
         if (row)
             ((struct adv_run_result *)adv_table_add(&project->runs, row->cells))->id = ids[i];
@@ -201,14 +152,15 @@ static int open_stores(struct adv_project *project, bool pending, struct adv_err
     return rc;
 }
 
-static int load(struct adv_project *project, bool pending, struct adv_error *err)
+static int load(struct adv_project *project, enum adv_pending_use use, struct adv_error *err)
 {
     struct adv_merge_request request = {.project_dir = project->directory, .wait_ns = LOCK_WAIT_NS};
     struct adv_merge_outcome outcome;
 
-    if (pending && adv_merge(&request, &outcome, err) < 0)
+    if (use == ADV_PENDING_MERGE && adv_merge(&request, &outcome, err) < 0)
         adv_log_detail("reporting from memory: %s", err->text);
-    if (open_stores(project, pending, err) < 0 || list_runs(project, project->overlay, err) < 0 ||
+    if (open_stores(project, use != ADV_PENDING_IGNORE, err) < 0 ||
+        list_runs(project, project->overlay, err) < 0 ||
         list_runs(project, project->published, err) < 0)
         return -1;
     if (project->runs.count == 0 && project->published)
@@ -222,12 +174,14 @@ static int load(struct adv_project *project, bool pending, struct adv_error *err
     return 0;
 }
 
-struct adv_project *adv_project_open(const char *path, bool pending, struct adv_error *err)
+struct adv_project *adv_project_open(const char *path, enum adv_pending_use use,
+                                     struct adv_error *err)
 {
     struct adv_project *project = adv_alloc(1, sizeof *project);
 
     project->runs.schema = adv_report_schema(ADV_REPORT_RUNS);
-    if (locate(project, path, err) == 0 && load(project, pending && project->directory, err) == 0)
+    if (locate(project, path, err) == 0 &&
+        load(project, project->directory ? use : ADV_PENDING_IGNORE, err) == 0)
         return project;
     adv_project_close(project);
     return NULL;
@@ -253,17 +207,14 @@ const struct adv_table *adv_project_runs(const struct adv_project *project)
     return &project->runs;
 }
 
-int64_t adv_project_find_launch(struct adv_project *project, const char *launch)
+const char *adv_project_launch(const struct adv_project *project, int64_t id)
 {
     struct adv_table origin = {.schema = &adv_origin_schema};
-    int64_t found = -1;
+    const char *launch = NULL;
 
-    for (size_t i = project->runs.count; found < 0 && i-- > 0;) {
-        int64_t id = ((const struct adv_run_result *)adv_table_row(&project->runs, i))->id;
-        if (adv_store_read(store_of(project, id), ADV_SHELF_RUN, id, &origin, NULL) > 0 &&
-            origin.count && ((struct adv_origin_row *)adv_table_row(&origin, 0))->launch == launch)
-            found = id;
-    }
+    if (adv_store_read(adv_project_store(project, id), ADV_SHELF_RUN, id, &origin, NULL) > 0 &&
+        origin.count)
+        launch = ((struct adv_origin_row *)adv_table_row(&origin, 0))->launch;
     adv_table_free(&origin);
-    return found;
+    return launch;
 }

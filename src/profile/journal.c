@@ -144,6 +144,12 @@ int adv_journal_append(struct adv_journal *journal, const struct adv_profile *pr
     return adv_error_set(err, "the journal keeps being deleted");
 }
 
+void adv_journal_set_state(struct adv_journal *journal, uint32_t state, uint16_t serial)
+{
+    journal->header.flags &= ADV_RECORD_PAUSED - 1;
+    journal->header.flags |= state | (uint32_t)serial << ADV_RECORD_SERIAL_SHIFT;
+}
+
 void adv_journal_snapshot(const struct adv_journal *journal, struct adv_buffer *out)
 {
     struct adv_record_header header = journal->header;

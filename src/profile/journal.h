@@ -20,6 +20,9 @@ struct adv_journal *adv_journal_open(const char *pending, const char *host, stru
 int adv_journal_append(struct adv_journal *journal, const struct adv_profile *profile,
                        uint32_t flags, struct adv_error *err);
 
+/* For the records from now on: ADV_RECORD_PAUSED, ADV_RECORD_STOPPED or 0, and the last command. */
+void adv_journal_set_state(struct adv_journal *journal, uint32_t state, uint16_t serial);
+
 /* A whole record of the profile as last appended. */
 void adv_journal_snapshot(const struct adv_journal *journal, struct adv_buffer *out);
 

@@ -57,7 +57,8 @@
     X(INT, interval_ns, "CPU time between two samples of a thread") \
     X(INT, slice_ns, "the length of this rank's time slices") \
     X(INT, start_unix_ns, "when the program started") \
-    X(INT, elapsed_ns, "from then to its end, or to the last record") \
+    X(INT, elapsed_ns, "from then to its end, or to the last record, less paused_ns") \
+    X(INT, paused_ns, "time in which nothing was collected") \
     X(INT, cpu_ns, "CPU time of all its processes, in user code and in the kernel") \
     X(INT, peak_rss_bytes, "resident memory of its largest process") \
     X(INT, samples, "samples taken") \

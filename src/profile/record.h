@@ -14,7 +14,12 @@ enum adv_record_flag {
     ADV_RECORD_ANNOUNCED = 2, /* the rank has entered MPI_Init and offers to write */
     ADV_RECORD_AGREED = 4,    /* it has seen itself in the member list */
     ADV_RECORD_ENDED = 8,     /* the writer's last record */
+    ADV_RECORD_PAUSED = 16,
+    ADV_RECORD_STOPPED = 32,
 };
+
+/* The flags' upper half is the serial number of the last command that the writer has seen. */
+#define ADV_RECORD_SERIAL_SHIFT 16
 
 /* As in the file, little-endian. */
 struct adv_record_header {

@@ -180,15 +180,20 @@ static int read_all(struct adv_roster *roster, const char *pending, const char *
     return rc;
 }
 
+void adv_roster_sort(struct adv_roster *roster)
+{
+    if (roster->count)
+        qsort(roster->writers, roster->count, sizeof *roster->writers, compare_writers);
+    for (size_t i = 0; i < roster->count; i++)
+        adv_map_put(&roster->by_id, (uint64_t)roster->writers[i].last.writer, (int64_t)i);
+}
+
 int adv_roster_read(struct adv_roster *roster, const char *pending, struct adv_error *err)
 {
     if (read_all(roster, pending, ADV_RETIRED_SUFFIX, err) < 0 ||
         read_all(roster, pending, ADV_JOURNAL_SUFFIX, err) < 0)
         return -1;
-    if (roster->count)
-        qsort(roster->writers, roster->count, sizeof *roster->writers, compare_writers);
-    for (size_t i = 0; i < roster->count; i++)
-        adv_map_put(&roster->by_id, (uint64_t)roster->writers[i].last.writer, (int64_t)i);
+    adv_roster_sort(roster);
     return 0;
 }
 

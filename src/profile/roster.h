@@ -41,7 +41,10 @@ struct adv_roster {
 /* A journal that is gone adds nothing. One from a newer advmpi is a failure. */
 int adv_roster_read_journal(struct adv_roster *roster, const char *path, struct adv_error *err);
 
-/* All the journals of a pending directory. Leaves the writers in order of rank, then of start. */
+/* Puts the writers in order of rank, then of start. */
+void adv_roster_sort(struct adv_roster *roster);
+
+/* All the journals of a pending directory, sorted. */
 int adv_roster_read(struct adv_roster *roster, const char *pending, struct adv_error *err);
 
 void adv_roster_free(struct adv_roster *roster);

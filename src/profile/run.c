@@ -3,6 +3,8 @@
 #include <assert.h>
 #include <stdlib.h>
 
+#include "base/intern.h"
+
 ADV_SCHEMA(adv_place_id_schema, "place_ids", ADV_PLACE_ID_COLUMNS);
 ADV_SCHEMA(adv_origin_schema, "origin", ADV_ORIGIN_COLUMNS);
 
@@ -38,6 +40,11 @@ int adv_run_scan(const struct adv_run *run, enum adv_table_id id, adv_visit *vis
         return run->scan(run, id, visit, context, err);
     scan_memory(run, id, visit, context);
     return 0;
+}
+
+void adv_run_set_serial(struct adv_run *run)
+{
+    run->origin.writer = adv_intern("serial");
 }
 
 static int compare_rank(const void *key, const void *row)

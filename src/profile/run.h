@@ -41,6 +41,9 @@ struct adv_run {
 int adv_run_scan(const struct adv_run *run, enum adv_table_id id, adv_visit *visit, void *context,
                  struct adv_error *err);
 
+/* Some rank's tables did not come through a collective write. */
+void adv_run_set_serial(struct adv_run *run);
+
 /* The rank's row in ADV_RANKS, or -1. */
 int64_t adv_run_find_rank(const struct adv_run *run, int64_t rank);
 

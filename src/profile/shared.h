@@ -105,6 +105,9 @@ enum adv_request {
     ADV_REQUEST_JOIN,
     /* In MPI_Finalize. Yes means that `handover` holds the rank's tables, as one journal record. */
     ADV_REQUEST_TABLES,
+    /* In MPI_Pcontrol. The layer counts on regardless, and the collector leaves that out. */
+    ADV_REQUEST_PAUSE,
+    ADV_REQUEST_RESUME,
 };
 
 #define ADV_REQUEST_DEADLINE_S 60
@@ -114,13 +117,15 @@ struct adv_shared {
     uint64_t magic;
     int32_t collector_pid;
     uint32_t ticks_are_tsc; /* else ticks are nanoseconds of CLOCK_MONOTONIC */
-    uint32_t collective;    /* 0 for --no-auto-finalize: no MPI traffic of ours, no requests */
+    uint32_t collective;    /* 0 for --no-auto-finalize: no MPI traffic of ours */
     char doorbell[64];      /* paths to open */
     char handover[64];
     char writer_module[ADV_SHARED_PATH];
     char staged_file[ADV_SHARED_PATH];
 
     _Atomic uint32_t collector_gone;
+    _Atomic uint32_t paused;
+    _Atomic uint32_t pcontrol_ignored;
     _Atomic uint32_t request;
     _Atomic uint32_t asked;
     _Atomic uint32_t answered;

@@ -9,6 +9,8 @@ libstore_a_SOURCES = \
 	src/store/handle.h \
 	src/store/lock.c src/store/lock.h \
 	src/store/packing.c src/store/packing.h \
+	src/store/parallel.c src/store/parallel.h \
+	src/store/part.h \
 	src/store/parts.c src/store/parts.h \
 	src/store/runs.c \
 	src/store/space.c src/store/space.h \

@@ -4,13 +4,7 @@
 
 #include <mpi.h>
 
-#include "profile/profile.h"
-
-struct adv_part {
-    int64_t writer;
-    int64_t sequence;
-    struct adv_profile profile;
-};
+#include "store/part.h"
 
 /* Collective over comm; each process brings any number of parts, or votes no with NULL parts.
  * Returns 0 on all processes or -1 on all. Space is reserved before HDF5 touches the file, since

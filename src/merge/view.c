@@ -1,0 +1,85 @@
+#include "merge/view.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/analysis.h"
+#include "base/memory.h"
+#include "profile/results.h"
+
+struct adv_view {
+    struct adv_store *store;
+    int64_t id;
+    bool loaded;
+    bool narrowed; /* so that the stored results do not hold */
+    struct adv_run run;
+    struct adv_analysis *analysis;
+    struct adv_table stored[ADV_REPORT_COUNT];
+};
+
+struct adv_view *adv_view_new(struct adv_store *store, int64_t id)
+{
+    struct adv_view *view = adv_alloc(1, sizeof *view);
+
+    view->store = store;
+    view->id = id;
+    adv_profile_init(&view->run.profile);
+    for (int report = 0; report < ADV_REPORT_COUNT; report++)
+        view->stored[report].schema = adv_report_schema(report);
+    return view;
+}
+
+void adv_view_free(struct adv_view *view)
+{
+    if (view->analysis)
+        adv_analysis_free(view->analysis);
+    adv_profile_free(&view->run.profile);
+    for (int report = 0; report < ADV_REPORT_COUNT; report++)
+        adv_table_free(&view->stored[report]);
+    free(view);
+}
+
+static int load(struct adv_view *view, struct adv_error *err)
+{
+    if (view->loaded)
+        return 0;
+    adv_profile_free(&view->run.profile);
+    view->loaded = adv_store_load_run(view->store, view->id, &view->run, err) == 0;
+    return view->loaded ? 0 : -1;
+}
+
+int adv_view_narrow(struct adv_view *view, adv_rank_filter *keep, void *context,
+                    struct adv_error *err)
+{
+    struct adv_table *ranks = &view->run.profile.tables[ADV_RANKS];
+    size_t kept = 0;
+
+    if (load(view, err) < 0)
+        return -1;
+    for (size_t i = 0; i < ranks->count; i++) {
+        if (keep(context, adv_table_row(ranks, i)))
+            memmove(adv_table_row(ranks, kept++), adv_table_row(ranks, i),
+                    adv_table_row_size(ranks));
+    }
+    view->narrowed |= kept < ranks->count;
+    adv_table_resize(ranks, kept);
+    return kept ? 0 : adv_error_set(err, "run %" PRId64 " profiled none of these ranks", view->id);
+}
+
+const struct adv_table *adv_view_table(struct adv_view *view, enum adv_report report,
+                                       struct adv_error *err)
+{
+    struct adv_table *stored = &view->stored[report];
+    int found = stored->count > 0;
+
+    if (!found && !view->narrowed)
+        found = adv_store_read(view->store, ADV_SHELF_REPORTS, view->id, stored, err);
+    if (found > 0 && (report != ADV_REPORT_RUNS || stored->count == 1))
+        return stored;
+    if (found < 0 || load(view, err) < 0)
+        return NULL;
+    if (!view->analysis)
+        view->analysis = adv_analysis_new(&view->run);
+    return adv_analysis_table(view->analysis, report, err);
+}
