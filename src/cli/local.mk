@@ -12,7 +12,10 @@ libcli_a_SOURCES = \
 from_bindir = $$(realpath -ms --relative-to='$(bindir)' '$(1)')
 
 bin_PROGRAMS += advmpi
-advmpi_SOURCES = src/cli/main.c src/cli/installation.c src/cli/installation.h
+advmpi_SOURCES = src/cli/main.c src/cli/installation.c src/cli/installation.h \
+	src/cli/emit.c src/cli/emit.h \
+	src/cli/start.c src/cli/start.h \
+	src/cli/unexpanded.c src/cli/unexpanded.h
 advmpi_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' \
 	-DBIN_TO_PKGLIB="\"$(call from_bindir,$(pkglibdir))\"" \
 	-DBIN_TO_PKGLIBEXEC="\"$(call from_bindir,$(pkglibexecdir))\""

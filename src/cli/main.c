@@ -5,41 +5,17 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "cli/emit.h"
 #include "cli/help.h"
 #include "cli/installation.h"
 #include "cli/options.h"
+#include "cli/start.h"
 #include "cli/status.h"
-#include "collect/collect.h"
 #include "collect/trouble.h"
-
-#define PROJECT_PROGRAM "advmpi-project"
-
-static int collect(const struct adv_options *options)
-{
-    struct adv_collect_config config = {
-        .argv = options->program,
-        .working_dir = options->app_working_dir,
-        .project_dir = options->project_dir,
-        .analysis = "survey",
-        .interval_ns = options->interval_ns,
-        .auto_finalize = options->auto_finalize,
-        .start_paused = options->start_paused || options->resume_after_ns,
-        .resume_after_ns = options->resume_after_ns,
-        .stop_after_ns = options->stop_after_ns,
-        .duration_ns = options->duration_ns,
-        .layer = adv_installed_library("libadvmpi-mpi.so"),
-        .writer_module = adv_installed_library("libadvmpi-writer.so"),
-        .project_program = adv_installed_program(PROJECT_PROGRAM),
-    };
-
-    adv_task_identify(&config.task);
-    config.expected_ranks = config.task.size;
-    return adv_collect(&config);
-}
 
 static int become_project_program(char **argv)
 {
-    const char *path = adv_installed_program(PROJECT_PROGRAM);
+    const char *path = adv_installed_program(ADV_PROJECT_PROGRAM);
 
     execv(path, argv);
     adv_log_error("cannot run %s: %s", path, strerror(errno));
@@ -52,7 +28,8 @@ static int refuse(const struct adv_options *options, const struct adv_error *err
 
     adv_task_identify(&task);
     /* No other task waits for a report. A line with no clear action may be meant to collect. */
-    if (options->action == ADV_ACTION_REPORT || options->action == ADV_ACTION_COMMAND)
+    if (options->action == ADV_ACTION_REPORT || options->action == ADV_ACTION_COMMAND ||
+        options->action == ADV_ACTION_EMIT)
         adv_log_error("%s", err->text);
     else
         adv_trouble_end_launch(&task, err->text);
@@ -69,7 +46,10 @@ int main(int argc, char **argv)
     adv_log_set_level(adv_options_log_level(&options));
     switch (options.action) {
     case ADV_ACTION_COLLECT:
-        return collect(&options);
+    case ADV_ACTION_MULTI_PROG:
+        return adv_start_task(&options);
+    case ADV_ACTION_EMIT:
+        return adv_emit_multi_prog(&options, argv[0]);
     case ADV_ACTION_HELP:
         adv_help_print(stdout, options.help_action);
         break;

@@ -59,6 +59,14 @@ const struct adv_option adv_option_table[] = {
              "launcher."},
     {"command", CHOICE(command, "COMMAND", commands), .action = ADV_ACTION_COMMAND,
      .help = "Control the project's running collections, from any node."},
+    {"multi-prog", TEXT(multi_prog, "FILE"), .action = ADV_ACTION_MULTI_PROG, .joins_collect = true,
+     .operands = "[--collect TYPE [OPTIONS]]",
+     .help = "Start this rank's line of FILE, which is in the format of srun, under any launcher. "
+             "With --collect it stands in place of PROGRAM."},
+    {"emit-multi-prog", .action = ADV_ACTION_EMIT, .joins_collect = true, .not_passed_on = true,
+     .operands = "--ntasks N --collect TYPE [OPTIONS] -- PROGRAM",
+     .help = "Print a file for srun --multi-prog that profiles the ranks of --ranks and starts the "
+             "others bare. It takes all the options of --collect."},
     {"help", "h", FIELD(ADV_VALUE_ACTION, const char *, help_action), .value_name = "[ACTION]",
      .action = ADV_ACTION_HELP, .help = "Describe all actions, or one, with their options."},
     {"version", .action = ADV_ACTION_VERSION, .help = "Print the version."},
@@ -73,12 +81,12 @@ const struct adv_option adv_option_table[] = {
      .help = "Also say on standard error what advmpi is doing."},
 
     {"ranks", FIELD(ADV_VALUE_RANKS, const char *, ranks), .value_name = "LIST",
-     .applies_to = COLLECT | REPORT, .excludes = "mpi-rank",
+     .applies_to = COLLECT | REPORT, .excludes = "mpi-rank", .not_passed_on = true,
      .help = "The ranks to profile, or to report on: any of 3, 4-7, 0-127:8 (every eighth), all, "
              "last, per-node (the first of each node) and node:HOSTLIST, between commas. The "
              "other ranks run PROGRAM untouched."},
     {"mpi-rank", FIELD(ADV_VALUE_RANK, const char *, ranks), .value_name = "N",
-     .applies_to = COLLECT | REPORT, .help = "The same as --ranks N."},
+     .applies_to = COLLECT | REPORT, .not_passed_on = true, .help = "The same as --ranks N."},
 
     {"interval", TIME(interval_ns), .time = {ADV_MS, ADV_MS / 10, 10 * ADV_SECOND},
      .applies_to = COLLECT, .fallback = "10ms",
@@ -99,6 +107,9 @@ const struct adv_option adv_option_table[] = {
          "Stop collecting TIME after the start; the program runs on. A bare number is seconds."},
     {"duration", TIME(duration_ns), .time = {ADV_SECOND, ADV_MS, YEAR}, .applies_to = COLLECT,
      .help = "Stop once TIME has been collected; the program runs on. A bare number is seconds."},
+
+    {"ntasks", COUNT(ntasks), .applies_to = ADV_FOR(ADV_ACTION_EMIT), .not_passed_on = true,
+     .help = "The number of tasks that srun will start."},
 
     {"import-dir", TEXTS(import_dirs, "PATH"), .applies_to = MERGE,
      .help = "Also take in the runs of this project, which is left as it is. May be repeated."},
@@ -171,6 +182,10 @@ char *adv_option_synopsis(const struct adv_option *action)
     for (const struct adv_option *option = adv_option_table; option->name; option++)
         with_options |= option->applies_to;
     append_form(&text, action);
+    if (action->operands) {
+        adv_buffer_printf(&text, " %s", action->operands);
+        return text.bytes;
+    }
     adv_buffer_printf(&text, "%s%s", with_options & ADV_FOR(action->action) ? " [OPTIONS]" : "",
                       action->takes_program ? " [--] PROGRAM [ARGS]" : "");
     return text.bytes;

@@ -39,6 +39,9 @@ struct adv_option {
     enum adv_action action; /* the action that this row is, if it is one */
     unsigned applies_to;    /* else the actions that take it, as ADV_FOR bits */
     bool takes_program;
+    bool joins_collect;   /* of an action that may be given beside --collect */
+    bool not_passed_on;   /* to the lines of --emit-multi-prog */
+    const char *operands; /* of an action, if its synopsis has more than options and a program */
 
     bool on_by_default; /* of a flag, which is then described by its --no- form */
     enum adv_value_kind kind;

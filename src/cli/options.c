@@ -22,6 +22,7 @@ struct word {
 struct parser {
     char **next;
     const struct adv_option *action;
+    const struct adv_option *joined; /* a second action, beside --collect */
     struct {
         bool named;
         bool negated;
@@ -114,6 +115,34 @@ static bool asks_for_help(const char *text)
     return option && option->action == ADV_ACTION_HELP;
 }
 
+static int take_action(struct parser *parser, const struct adv_option *option)
+{
+    const struct adv_option *other = parser->joined ? parser->joined : parser->action;
+
+    if (!other) {
+        parser->action = option;
+    } else if (other->action == ADV_ACTION_COLLECT && option->joins_collect) {
+        parser->joined = option;
+    } else if (!parser->joined && other->joins_collect && option->action == ADV_ACTION_COLLECT) {
+        parser->action = option;
+        parser->joined = other;
+    } else {
+        return adv_error_set(parser->err, "give one action, not both --%s and --%s", other->name,
+                             option->name);
+    }
+    parser->options->action = parser->joined && parser->joined->action == ADV_ACTION_EMIT
+                                  ? ADV_ACTION_EMIT
+                                  : parser->action->action;
+    return 0;
+}
+
+/* Words beyond the limit are left out: a line of far fewer is refused already. */
+static void pass_on(char **word, char **end, struct adv_option_texts *words)
+{
+    for (; word < end && words->count < ADV_MAX_TEXTS; word++)
+        words->items[words->count++] = *word;
+}
+
 static int parse_option(struct parser *parser, const struct word *word)
 {
     const struct adv_option *option = word->option;
@@ -122,13 +151,8 @@ static int parse_option(struct parser *parser, const struct word *word)
         return refuse_unknown(word, parser->err);
     if (option->action == ADV_ACTION_HELP)
         return parse_help(parser, word);
-    if (option->action) {
-        if (parser->action)
-            return adv_error_set(parser->err, "give one action, not both --%s and --%s",
-                                 parser->action->name, option->name);
-        parser->action = option;
-        parser->options->action = option->action;
-    }
+    if (option->action && take_action(parser, option) < 0)
+        return -1;
     parser->rows[option - adv_option_table].named = true;
     parser->rows[option - adv_option_table].negated = word->negated;
     return asks_for_help(*parser->next) ? 0 : parse_value(parser, word);
@@ -138,7 +162,8 @@ static int parse_option(struct parser *parser, const struct word *word)
 static int parse_words(struct parser *parser)
 {
     while (*parser->next && parser->options->action != ADV_ACTION_HELP) {
-        struct word word = read_word(*parser->next);
+        char **first = parser->next;
+        struct word word = read_word(*first);
 
         if (word.kind == WORD_OPERAND)
             break;
@@ -147,6 +172,8 @@ static int parse_words(struct parser *parser)
             break;
         if (parse_option(parser, &word) < 0)
             return -1;
+        if (word.option && !word.option->not_passed_on)
+            pass_on(first, parser->next, &parser->options->passed_on);
     }
     return 0;
 }
@@ -162,7 +189,8 @@ static int check_option(const struct parser *parser, const struct adv_option *op
 {
     if (option->action || !parser->rows[option - adv_option_table].named)
         return 0;
-    if (!(option->applies_to & ADV_FOR(parser->action->action))) {
+    if (!(option->applies_to &
+          (ADV_FOR(parser->action->action) | ADV_FOR(parser->options->action)))) {
         char *actions = adv_option_actions(option);
 
         adv_error_set(parser->err, "--%s%s goes with %s, not with --%s",
@@ -182,6 +210,12 @@ static int take_program(const struct parser *parser, char **argv)
     const char *action = parser->action->name;
     const char *program = *parser->next;
 
+    if (parser->options->multi_prog)
+        return program
+                   ? adv_error_set(parser->err,
+                                   "--multi-prog stands in place of PROGRAM: unexpected '%.200s'",
+                                   program)
+                   : 0;
     if (!parser->action->takes_program)
         return program ? adv_error_set(parser->err, "--%s runs no program: unexpected '%.200s'",
                                        action, program)
@@ -211,6 +245,8 @@ static int finish(const struct parser *parser, char **argv)
     if (!parser->action)
         return adv_error_set(parser->err, "no action, such as --collect survey or --report "
                                           "summary; see advmpi --help");
+    if (parser->options->action == ADV_ACTION_EMIT && !(parser->joined && parser->options->ntasks))
+        return adv_error_set(parser->err, "--emit-multi-prog needs --ntasks N and --collect TYPE");
     for (const struct adv_option *option = adv_option_table; option->name; option++) {
         if (check_option(parser, option) < 0)
             return -1;

@@ -18,6 +18,8 @@ enum adv_action {
     ADV_ACTION_REPORT,
     ADV_ACTION_MERGE,
     ADV_ACTION_COMMAND,
+    ADV_ACTION_MULTI_PROG, /* without --collect */
+    ADV_ACTION_EMIT,
     ADV_ACTION_HELP,
     ADV_ACTION_VERSION,
 };
@@ -53,7 +55,8 @@ struct adv_options {
     bool verbose;
 
     enum adv_collect_type collect_type;
-    char **program; /* PROGRAM and ARGS, up to argv's final NULL */
+    char **program;         /* PROGRAM and ARGS, up to argv's final NULL */
+    const char *multi_prog; /* a file, in place of program */
     int64_t interval_ns;
     bool auto_finalize;
     const char *app_working_dir;
@@ -61,6 +64,9 @@ struct adv_options {
     int64_t resume_after_ns; /* these three are 0 when not given */
     int64_t stop_after_ns;
     int64_t duration_ns;
+
+    int64_t ntasks;
+    struct adv_option_texts passed_on; /* the words that an emitted line repeats */
 
     struct adv_option_texts import_dirs;
     enum adv_command command;

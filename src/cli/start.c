@@ -1,0 +1,129 @@
+#include "cli/start.h"
+
+#include <string.h>
+
+#include "cli/installation.h"
+#include "cli/status.h"
+#include "cli/unexpanded.h"
+#include "collect/collect.h"
+#include "collect/program.h"
+#include "collect/trouble.h"
+#include "slurm/multiprog.h"
+#include "slurm/ranklist_task.h"
+
+static int give_up(const struct adv_task *task, const struct adv_error *err, int status)
+{
+    adv_trouble_end_launch(task, err->text);
+    return status;
+}
+
+static int run_bare(const struct adv_options *options, const struct adv_task *task, char **argv)
+{
+    struct adv_error err;
+    int status = adv_program_exec(argv, options->app_working_dir, &err);
+
+    return give_up(task, &err, status);
+}
+
+/* Like any directory that cannot be used: a lone task is refused, and a job runs on. */
+static int run_without_project(const struct adv_options *options, const struct adv_task *task,
+                               char **argv, struct adv_error *err)
+{
+    adv_error_prefix(err, "--project-dir %s", options->project_dir);
+    if (adv_task_is_alone(task))
+        return give_up(task, err, ADV_STATUS_USAGE);
+    adv_trouble_warn(task, "start", "%s; running without profiling on %s", err->text, task->host);
+    adv_trouble_linger(task);
+    return run_bare(options, task, argv);
+}
+
+static int collect(const struct adv_options *options, const struct adv_task *task, char **argv,
+                   int64_t expected_ranks)
+{
+    struct adv_collect_config config = {
+        .task = *task,
+        .expected_ranks = expected_ranks,
+        .argv = argv,
+        .working_dir = options->app_working_dir,
+        .project_dir = options->project_dir,
+        .analysis = "survey",
+        .interval_ns = options->interval_ns,
+        .auto_finalize = options->auto_finalize,
+        .start_paused = options->start_paused || options->resume_after_ns,
+        .resume_after_ns = options->resume_after_ns,
+        .stop_after_ns = options->stop_after_ns,
+        .duration_ns = options->duration_ns,
+        .layer = adv_installed_library("libadvmpi-mpi.so"),
+        .writer_module = adv_installed_library("libadvmpi-writer.so"),
+        .project_program = adv_installed_program(ADV_PROJECT_PROGRAM),
+    };
+
+    return adv_collect(&config);
+}
+
+/* What the advmpi in a command is asked to do. It may stand behind a wrapper, such as env. */
+static bool starts_advmpi(char **argv, struct adv_options *inner)
+{
+    int argc = 0;
+
+    while (argv[argc])
+        argc++;
+    for (int i = 0; i < argc; i++) {
+        const char *slash = strrchr(argv[i], '/');
+
+        if (strcmp(slash ? slash + 1 : argv[i], "advmpi") == 0 &&
+            (adv_options_parse(argc - i, argv + i, inner, NULL) == 0 || i == 0))
+            return true;
+    }
+    return false;
+}
+
+/* A line that starts advmpi decides for itself, and so is not selected here. */
+static int take_line(const char *path, const struct adv_task *task, char ***argv, bool *selected,
+                     struct adv_error *err)
+{
+    struct adv_multiprog_command command;
+    struct adv_options inner;
+
+    if (adv_multiprog_read(path, task->rank, task->size, &command, err) < 0)
+        return -1;
+    *argv = command.argv;
+    if (!starts_advmpi(command.argv, &inner))
+        return 0;
+    *selected = false;
+    if (inner.multi_prog)
+        return adv_error_set(err, "%s: line %d: multi-prog files do not nest", path, command.line);
+    return 0;
+}
+
+int adv_start_task(const struct adv_options *options)
+{
+    const char *directory = options->app_working_dir;
+    char **argv = options->program;
+    struct adv_rank_choice choice;
+    struct adv_task task;
+    struct adv_error err;
+
+    adv_task_identify(&task);
+    choice = (struct adv_rank_choice){options->action == ADV_ACTION_COLLECT, task.size};
+    if (options->ranks && adv_ranklist_choose(options->ranks, &task, &choice, &err) < 0) {
+        adv_error_prefix(&err, "--ranks");
+        return give_up(&task, &err, ADV_STATUS_USAGE);
+    }
+    if (options->multi_prog &&
+        take_line(options->multi_prog, &task, &argv, &choice.selected, &err) < 0)
+        return give_up(&task, &err, ADV_STATUS_USAGE);
+    if (directory && adv_unexpanded_refuse(directory, NULL, &err) < 0) {
+        adv_error_prefix(&err, "cannot run %s in %s", argv[0], directory);
+        return give_up(&task, &err, ADV_STATUS_CANNOT_EXECUTE);
+    }
+    if (adv_unexpanded_refuse(argv[0], directory, &err) < 0) {
+        adv_error_prefix(&err, "cannot run %s", argv[0]);
+        return give_up(&task, &err, ADV_STATUS_NOT_FOUND);
+    }
+    if (!choice.selected)
+        return run_bare(options, &task, argv);
+    if (adv_unexpanded_refuse(options->project_dir, NULL, &err) < 0)
+        return run_without_project(options, &task, argv, &err);
+    return collect(options, &task, argv, choice.expected_ranks);
+}
