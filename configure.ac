@@ -33,9 +33,31 @@ ADV_NEED_MODULE([ELF], [libelf], [libelf-dev])
 ADV_NEED_MODULE([DW], [libdw], [libdw-dev])
 ADV_NEED_MODULE([JANSSON], [jansson], [libjansson-dev])
 ADV_NEED_MODULE([ZLIB], [zlib], [zlib1g-dev])
-ADV_NEED_MODULE([HWLOC], [hwloc], [libhwloc-dev])
+ADV_NEED_MODULE([HWLOC], [hwloc >= 2.1], [libhwloc-dev])
 ADV_NEED_LIBRARY([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull], [libzydis-dev])
 ADV_NEED_LIBRARY([IBERTY], [libiberty/demangle.h], [iberty], [cplus_demangle], [libiberty-dev])
+
+AC_ARG_WITH([slurm],
+  [AS_HELP_STRING([--without-slurm], [build neither the libslurm helper nor the SPANK plugin])])
+have_slurm=no
+AS_IF([test "$with_slurm" != no], [
+  AC_CHECK_TYPE([slurm_step_id_t], [AC_CHECK_LIB([slurm], [slurm_init], [have_slurm=yes])], [],
+    [#include <slurm/slurm.h>])
+  AS_IF([test $have_slurm = yes], [],
+    [test -n "$with_slurm"], [ADV_MISSING([libslurm], [libslurm-dev])],
+    [AC_MSG_WARN([libslurm was not found: for the SPANK plugin, install the package libslurm-dev])])])
+AM_CONDITIONAL([HAVE_SLURM], [test $have_slurm = yes])
+dnl ADV_SLURM_KILL_TAKES(ARGUMENTS, MACRO, DESCRIPTION)
+AC_DEFUN([ADV_SLURM_KILL_TAKES], [AC_COMPILE_IFELSE(
+  [AC_LANG_PROGRAM([[#include <slurm/slurm.h>]],
+    [[extern int slurm_kill_job_step($1);]])], [AC_DEFINE([$2], [1], [$3])])])
+AS_IF([test $have_slurm = yes], [
+  AC_SUBST([SLURM_LIBS], [-lslurm])
+  AC_CHECK_DECLS([spank_prepend_task_argv], [], [], [#include <slurm/spank.h>])
+  ADV_SLURM_KILL_TAKES([uint32_t, uint32_t, uint16_t, uint16_t], [HAVE_SLURM_KILL_FLAGS],
+    [slurm_kill_job_step takes flags.])
+  ADV_SLURM_KILL_TAKES([slurm_step_id_t *, uint16_t, uint16_t], [HAVE_SLURM_CALLS_BY_STEP_ID],
+    [libslurm names a step by a slurm_step_id_t.])])
 
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [
   have_cunit=no

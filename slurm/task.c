@@ -12,9 +12,6 @@
 #include "base/intern.h"
 #include "base/process.h"
 
-/* The batch, extern and interactive steps have numbers above this. */
-#define MAX_NORMAL_STEP 0xfffffff0
-
 int64_t adv_task_number(const char *variable)
 {
     const char *text = getenv(variable);
@@ -89,7 +86,7 @@ static bool in_slurm_step(void)
 {
     int64_t step = adv_task_number("SLURM_STEP_ID");
 
-    return step >= 0 && step <= MAX_NORMAL_STEP && getenv("SLURM_PROCID") &&
+    return step >= 0 && step <= ADV_MAX_NORMAL_STEP && getenv("SLURM_PROCID") &&
            getenv("SLURM_STEP_NUM_TASKS");
 }
 

@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The batch, extern and interactive steps have numbers above this. */
+#define ADV_MAX_NORMAL_STEP 0xfffffff0
+
 enum adv_launcher {
     ADV_LAUNCHER_NONE, /* also in a batch script, whatever SLURM_NTASKS says */
     ADV_LAUNCHER_SRUN,

@@ -20,7 +20,7 @@ advmpi_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' \
 	-DBIN_TO_PKGLIB="\"$(call from_bindir,$(pkglibdir))\"" \
 	-DBIN_TO_PKGLIBEXEC="\"$(call from_bindir,$(pkglibexecdir))\""
 advmpi_LDADD = libcli.a libcollect.a libtask.a libunwinder.a libelfimage.a libprofile.a libbase.a \
-	$(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(ZLIB_LIBS)
+	$(DW_LIBS) $(ELF_LIBS) $(HWLOC_LIBS) $(ZYDIS_LIBS) $(ZLIB_LIBS)
 
 pkglibexec_PROGRAMS += advmpi-project
 advmpi_project_SOURCES = \

@@ -12,6 +12,7 @@
 #include "cli/start.h"
 #include "cli/status.h"
 #include "collect/trouble.h"
+#include "slurm/helper.h"
 
 static int become_project_program(char **argv)
 {
@@ -41,6 +42,7 @@ int main(int argc, char **argv)
     struct adv_options options;
     struct adv_error err;
 
+    adv_helper_locate(adv_installed_program(ADV_HELPER_PROGRAM));
     if (adv_options_parse(argc, argv, &options, &err) < 0)
         return refuse(&options, &err);
     adv_log_set_level(adv_options_log_level(&options));

@@ -5,12 +5,17 @@
 #include <string.h>
 #include <sys/wait.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/hash.h"
 #include "base/intern.h"
 #include "base/shell.h"
+#include "collect/binding.h"
+#include "profile/pending.h"
 #include "profile/shared.h"
-#include "slurm/job.h"
+
+/* A program that ends well sooner than this after its start waits that long for Slurm's answer. */
+#define QUERY_PATIENCE_NS (500 * ADV_MS)
 
 static int64_t define_job(struct adv_recorder *recorder, const struct adv_job *job)
 {
@@ -34,7 +39,6 @@ void adv_facts_at_start(struct adv_facts *facts)
     const struct adv_collect_config *config = facts->config;
     struct adv_recorder *recorder = facts->recorder;
     struct adv_rank_row *rank = adv_recorder_rank(recorder);
-    struct adv_job job;
 
     rank->rank = config->task.rank;
     rank->writer = (int64_t)(adv_hash_random() >> 1);
@@ -43,8 +47,23 @@ void adv_facts_at_start(struct adv_facts *facts)
     rank->command = adv_shell_command(config->argv);
     rank->host = config->task.host;
     rank->complete = false;
-    if (adv_job_from_environment(&config->task, &job))
-        rank->job = define_job(recorder, &job);
+    if (adv_job_from_environment(&config->task, &facts->job))
+        rank->job = define_job(recorder, &facts->job);
+}
+
+/* Not before the program has started: if we came to exec it instead, the helper would be its child.
+ */
+static void ask_about_job(struct adv_facts *facts)
+{
+    facts->asked_ns = adv_clock_ns();
+    if (facts->job.job_id >= 0 && adv_pending_claim(facts->pending, "job-query"))
+        adv_job_ask(&facts->query, &facts->job);
+}
+
+static void take_job_answer(struct adv_facts *facts, int64_t deadline_ns)
+{
+    if (adv_job_await(&facts->query, deadline_ns, &facts->job))
+        adv_recorder_rank(facts->recorder)->job = define_job(facts->recorder, &facts->job);
 }
 
 static const char *status_field(const struct adv_buffer *status, const char *label)
@@ -64,9 +83,13 @@ void adv_facts_while_running(struct adv_facts *facts, int32_t pid)
 {
     struct adv_rank_row *rank = adv_recorder_rank(facts->recorder);
     struct adv_buffer status = {0};
+    const char *cpus_before = rank->cpus;
     const char *field;
     char path[32];
 
+    if (!facts->asked_ns)
+        ask_about_job(facts);
+    take_job_answer(facts, 0);
     snprintf(path, sizeof path, "/proc/%d/status", pid);
     if (adv_file_read(path, 1 << 20, &status) == 0) {
         if ((field = status_field(&status, "\nVmHWM:")))
@@ -75,6 +98,8 @@ void adv_facts_while_running(struct adv_facts *facts, int32_t pid)
             rank->cpus = adv_intern_bytes(field, strcspn(field, "\n"));
     }
     adv_buffer_free(&status);
+    if (rank->cpus != cpus_before)
+        adv_binding_describe(rank);
 }
 
 void adv_facts_at_end(struct adv_facts *facts, int wait_status, const struct rusage *usage)
@@ -91,4 +116,7 @@ void adv_facts_at_end(struct adv_facts *facts, int wait_status, const struct rus
     else
         rank->ending = adv_intern_format("exit %d%s", WEXITSTATUS(wait_status),
                                          unfinished ? " before MPI_Finalize" : "");
+    take_job_answer(facts,
+                    rank->complete && wait_status == 0 ? facts->asked_ns + QUERY_PATIENCE_NS : 0);
+    adv_helper_close(&facts->query);
 }

@@ -6,11 +6,17 @@
 
 #include "collect/collect.h"
 #include "collect/recorder.h"
+#include "slurm/job.h"
 
 struct adv_facts {
     struct adv_recorder *recorder;
     const struct adv_collect_config *config;
     const char *pending;
+
+    /* These start as zero. */
+    struct adv_job job;
+    struct adv_helper query;
+    int64_t asked_ns;
 };
 
 /* Before the program starts. */

@@ -1,6 +1,8 @@
 noinst_LIBRARIES += libcollect.a
+libcollect_a_CPPFLAGS = $(AM_CPPFLAGS) $(HWLOC_CFLAGS)
 libcollect_a_SOURCES = \
 	src/collect/agreement.c src/collect/agreement.h \
+	src/collect/binding.c src/collect/binding.h \
 	src/collect/blocked.c src/collect/blocked.h \
 	src/collect/calls.c src/collect/calls.h \
 	src/collect/channel.c src/collect/channel.h \

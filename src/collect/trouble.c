@@ -1,6 +1,7 @@
 #include "collect/trouble.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <sys/socket.h>
@@ -11,11 +12,32 @@
 #include "base/log.h"
 #include "slurm/job.h"
 
+/* If a lower rank fails too, it ends the launch before our turn. mpirun takes a second over that.
+ */
+static bool await_turn(int64_t rank, const sigset_t *endings)
+{
+    int64_t turn_ns = adv_clock_ns() + 3 * ADV_SECOND + (rank < 10 ? rank : 10) * 200 * ADV_MS +
+                      rank % 1000 * ADV_MS;
+
+    for (int64_t left_ns; (left_ns = turn_ns - adv_clock_ns()) > 0;) {
+        if (sigtimedwait(endings, NULL,
+                         &(struct timespec){left_ns / ADV_SECOND, left_ns % ADV_SECOND}) > 0)
+            return false;
+    }
+    return true;
+}
+
 void adv_trouble_end_launch(const struct adv_task *task, const char *message)
 {
-    /* If rank 0 fails too, it ends us before we wake. mpirun takes a second over that. */
-    if (task->rank > 0)
-        adv_clock_sleep(3 * ADV_SECOND + task->rank % 1000 * ADV_MS);
+    sigset_t endings;
+
+    /* They stay blocked, so that the launcher sees the caller's exit status and not a signal. */
+    sigemptyset(&endings);
+    sigaddset(&endings, SIGTERM);
+    sigaddset(&endings, ADV_HELPER_DISMISSAL);
+    sigprocmask(SIG_BLOCK, &endings, NULL);
+    if (task->rank > 0 && !await_turn(task->rank, &endings))
+        return;
     adv_log_error("%s", message);
     adv_job_end_step(task);
 }

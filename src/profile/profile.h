@@ -69,7 +69,11 @@
     X(INT, busiest_mpi_ns, "time in MPI of the thread that has most") \
     X(BOOL, complete, "the program came to an end of its own, and all was recorded") \
     X(TEXT, ending, "how it ended: exit 0, SIGTERM, MPI_Abort, killed, running...") \
-    X(INT, sequence, "the last journal record that the merge took in")
+    X(INT, sequence, "the last journal record that the merge took in") \
+    X(TEXT, cores, "the cores that hold its cpus, as a list of hwloc's logical numbers") \
+    X(TEXT, binding, "unbound, or in words: cores 0-3 of 64, package 0") \
+    X(SMALL, node_cores, "the cores of the whole node") \
+    X(TEXT, cpu_model, "the processor's name")
 
 #define ADV_PROCESS_COLUMNS(X) \
     X(SMALL, rank, "") \

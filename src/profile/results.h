@@ -111,6 +111,10 @@
     X(REAL, mpi_setup_s, "the part of mpi_s that starts and ends MPI") \
     X(TEXT, mpi_basis, "where mpi_s comes from: counted, sampled, unknown, or none for no MPI") \
     X(INT, samples, "samples taken") \
+    X(TEXT, cores, "the cores that hold its cpus, as a list of hwloc's logical numbers") \
+    X(TEXT, binding, "unbound, or in words: cores 0-3 of 64, package 0") \
+    X(SMALL, node_cores, "the cores of the whole node") \
+    X(TEXT, cpu_model, "the processor's name") \
     ADV_PROGRAM_RESULT_COLUMN(X)
 
 #define ADV_THREADS_RESULT_COLUMNS(X) \

@@ -51,6 +51,31 @@ slurm_run() {
     with_deadline srun "$@"
 }
 
+# submit SBATCH-ARGUMENT...: prints the job's number.
+submit() {
+    with_deadline sbatch --parsable "$@"
+}
+
+# await COMMAND...: repeats it until it succeeds, for at most two minutes.
+await() {
+    local end=$((SECONDS + 120))
+    until "$@"; do
+        ((SECONDS < end)) || return
+        sleep 0.2
+    done
+}
+
+# sbatch --wait looks ever more rarely.
+queue_is_empty() {
+    local jobs
+    jobs=$(with_deadline squeue --noheader) && [[ -z $jobs ]]
+}
+
+# The installation under test.
+installed() {
+    realpath "$(dirname "$(command -v advmpi)")/../${1:-}"
+}
+
 setup() {
     enter_scratch
     use_cluster

@@ -29,16 +29,17 @@ setup_file() {
 }
 
 @test "a usage error on all tasks is one line, and the step ends" {
-    run slurm_run -N2 -n4 advmpi --collect survey --bogus -- world
-    ((status != 0 && status != 124))
+    run -2 slurm_run -N2 -n4 advmpi --collect survey --bogus -- world
+    [ "$(grep -vc '^srun: ' <<<"$output")" = 1 ]
     grep "^advmpi: unknown option '--bogus'" <<<"$output"
 }
 
 @test "a task that cannot start does not leave bare ranks waiting in MPI_Init" {
     for bad in "--collect surveyy -- world" "--collect survey -- ./missing"; do
         printf '0-2 world\n3 advmpi %s\n' "$bad" >tasks
-        run slurm_run -N2 -n4 --multi-prog tasks
-        [[ $output != *"sum 6"* && $status != 0 && $status != 124 ]]
+        # As under srun -K, the status is that of the ranks that SIGTERM ends.
+        run -143 slurm_run -N2 -n4 --multi-prog tasks
+        [[ $output != *"sum 6"* && $output =~ "task 3: Exited with exit code "(2|127) ]]
         [ "$(grep -c '^advmpi: ' <<<"$output")" = 1 ]
     done
     [ "$(ls -A)" = tasks ]

@@ -1,0 +1,11 @@
+/* Where on its node a rank may run, in cores and packages as hwloc numbers them. */
+#ifndef ADV_COLLECT_BINDING_H
+#define ADV_COLLECT_BINDING_H
+
+#include "profile/profile.h"
+
+/* Sets the rank's cores, binding, node_cores and cpu_model from its cpus. What hwloc cannot tell is
+ * null. The first call reads the node's topology, and for a moment changes the environment. */
+void adv_binding_describe(struct adv_rank_row *rank);
+
+#endif
