@@ -111,9 +111,9 @@ static uint64_t find_launcher(struct adv_task *task)
         take(task, ADV_LAUNCHER_SRUN, "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",
              NULL);
         task->local_size = tasks_on_slurm_node();
-        /* Job numbers come round again, but hardly with the same port. The components of a
-         * heterogeneous step have a port each. */
-        return getenv("SLURM_HET_SIZE") ? hash : hash_variable(hash, "SLURM_SRUN_COMM_PORT");
+        /* Not srun's port: the components of a heterogeneous step have one each, and inside an
+         * ordinary allocation nothing tells that the step is heterogeneous. */
+        return hash;
     }
     take(task, ADV_LAUNCHER_OTHER, "PMIX_RANK", NULL, NULL, NULL);
     return hash;

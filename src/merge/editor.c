@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "analysis/analysis.h"
+#include "base/clock.h"
 #include "base/intern.h"
 #include "base/memory.h"
 #include "merge/resolve.h"
@@ -145,6 +146,16 @@ static int write_batch(struct adv_editor *editor, const struct batch *batch, str
     return rc < 0 ? -1 : complete_run(editor, run, err);
 }
 
+/* Slurm's job numbers come round again, and with them the name of a launch. */
+static bool is_of_another_day(const struct adv_entry *entry, const struct adv_run *run)
+{
+    const struct adv_table *ranks = &run->profile.tables[ADV_RANKS];
+    const struct adv_rank_row *first = ranks->count ? adv_table_row(ranks, 0) : NULL;
+
+    return first && llabs(entry->start_unix_ns / ADV_SECOND - first->start_unix_ns / ADV_SECOND) >
+                        24LL * 3600;
+}
+
 /* Takes the entries that run has already, and for each rank that it lacks the first that is left.
  * Members are those that bring something new. */
 static void choose_batch(struct batch *batch, const struct adv_run *run)
@@ -157,7 +168,8 @@ static void choose_batch(struct batch *batch, const struct adv_run *run)
         int64_t at = adv_run_find_rank(run, entry->rank);
         const struct adv_rank_row *held =
             at < 0 ? NULL : adv_profile_row(&run->profile, ADV_RANKS, at);
-        if (batch->placed[i] || (held ? held->writer != entry->writer : entry->rank == taken_rank))
+        if (batch->placed[i] || (held ? held->writer != entry->writer
+                                      : entry->rank == taken_rank || is_of_another_day(entry, run)))
             continue;
         batch->placed[i] = true;
         taken_rank = entry->rank;

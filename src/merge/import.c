@@ -97,7 +97,7 @@ static int import_run(struct adv_editor *editor, struct adv_store *store, int64_
     for (size_t i = 0; i < ranks->count; i++) {
         const struct adv_rank_row *rank = adv_table_row(ranks, i);
         imported.source.entries[imported.source.count++] =
-            (struct adv_entry){rank->rank, rank->writer, rank->sequence};
+            (struct adv_entry){rank->rank, rank->writer, rank->sequence, rank->start_unix_ns};
     }
     if (rc == 0)
         rc = adv_editor_add(editor, &imported.source, err);

@@ -125,7 +125,7 @@ int adv_launch_open(struct adv_launch *launch, const char *project_dir, const ch
     for (; source->count < launch->roster.count; source->count++) {
         const struct adv_record_header *last = &launch->roster.writers[source->count].last;
         source->entries[source->count] =
-            (struct adv_entry){last->rank, last->writer, last->sequence};
+            (struct adv_entry){last->rank, last->writer, last->sequence, last->start_unix_ns};
     }
     staged = adv_intern_format("%s/" ADV_PENDING_STAGED, launch->pending);
     if (access(staged, F_OK) == 0 && !(launch->staged = adv_staged_open(staged, &cause)))

@@ -9,6 +9,7 @@ struct adv_entry {
     int64_t rank;
     int64_t writer;
     int64_t sequence; /* of two copies of a collection, the higher is the later */
+    int64_t start_unix_ns;
 };
 
 struct adv_source {

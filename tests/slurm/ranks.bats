@@ -64,7 +64,6 @@ assert_profiled() {
 }
 
 @test "a heterogeneous step is one run, with rows for each program" {
-    skip "the components get a launch key each, from their own SLURM_SRUN_COMM_PORT"
     # In one allocation, since a heterogeneous job waits for the backfill scheduler.
     profile=(advmpi --collect survey --ranks 1-3)
     with_deadline salloc -N2 -n4 --ntasks-per-node 2 \
