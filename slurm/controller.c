@@ -2,11 +2,22 @@
 
 #include <errno.h>
 
+static int load_jobs(uint32_t job_id, job_info_msg_t **jobs)
+{
+#if HAVE_SLURM_CALLS_BY_STEP_ID
+    slurm_step_id_t id = {.job_id = job_id, .step_id = NO_VAL, .step_het_comp = NO_VAL};
+
+    return slurm_load_job(jobs, id, SHOW_ALL);
+#else
+    return slurm_load_job(jobs, job_id, SHOW_ALL);
+#endif
+}
+
 const job_info_t *adv_controller_job(uint32_t job_id)
 {
     job_info_msg_t *jobs;
 
-    if (slurm_load_job(&jobs, job_id, SHOW_ALL) != SLURM_SUCCESS)
+    if (load_jobs(job_id, &jobs) != SLURM_SUCCESS)
         return NULL;
     /* One task of an array has the array's own number, which brings all the others along. */
     for (uint32_t i = 0; i < jobs->record_count; i++) {
@@ -44,7 +55,7 @@ int adv_controller_step(const job_info_t *job, uint32_t step_id, struct adv_step
     step->count = 0;
     if (!job->het_job_id)
         return add_components(job->job_id, step_id, step);
-    if (slurm_load_job(&jobs, job->het_job_id, SHOW_ALL) != SLURM_SUCCESS)
+    if (load_jobs(job->het_job_id, &jobs) != SLURM_SUCCESS)
         return -1;
     for (uint32_t i = 0; i < jobs->record_count; i++) {
         if (add_components(jobs->job_array[i].job_id, step_id, step) < 0)

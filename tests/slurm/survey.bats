@@ -35,11 +35,11 @@ setup_file() {
 }
 
 @test "a task that cannot start does not leave bare ranks waiting in MPI_Init" {
-    for bad in "--collect surveyy -- world" "--collect survey -- ./missing"; do
-        printf '0-2 world\n3 advmpi %s\n' "$bad" >tasks
+    for bad in "0 advmpi --collect surveyy -- world" "3 advmpi --collect survey -- ./missing"; do
+        printf '%s\n* world\n' "$bad" >tasks
         # As under srun -K, the status is that of the ranks that SIGTERM ends.
         run -143 slurm_run -N2 -n4 --multi-prog tasks
-        [[ $output != *"sum 6"* && $output =~ "task 3: Exited with exit code "(2|127) ]]
+        [[ $output != *"sum 6"* && $output =~ "task ${bad%% *}: Exited with exit code "(2|127) ]]
         [ "$(grep -c '^advmpi: ' <<<"$output")" = 1 ]
     done
     [ "$(ls -A)" = tasks ]
