@@ -28,6 +28,7 @@ include src/analysis/local.mk
 include src/report/local.mk
 include src/merge/local.mk
 include src/collect/local.mk
+include src/agent/local.mk
 include src/cli/local.mk
 include slurm/local.mk
 include mpi/local.mk

@@ -13,6 +13,13 @@ static const struct adv_choice collect_types[] = {
     {0},
 };
 
+static const struct adv_choice samplers[] = {
+    {"auto", ADV_SAMPLER_AUTO, "perf where the machine allows it, else timer"},
+    {"perf", ADV_SAMPLER_PERF, "perf events; no signal reaches the program"},
+    {"timer", ADV_SAMPLER_TIMER, "a CPU-time timer per thread, and ptrace for static programs"},
+    {0},
+};
+
 static const struct adv_choice commands[] = {
     {"pause", ADV_COMMAND_PAUSE, "collect nothing until it is resumed"},
     {"resume", ADV_COMMAND_RESUME, "collect again"},
@@ -91,6 +98,8 @@ const struct adv_option adv_option_table[] = {
     {"interval", TIME(interval_ns), .time = {ADV_MS, ADV_MS / 10, 10 * ADV_SECOND},
      .applies_to = COLLECT, .fallback = "10ms",
      .help = "CPU time between samples, from 0.1ms to 10s. A bare number is milliseconds."},
+    {"sampler", CHOICE(sampler, "SAMPLER", samplers), .applies_to = COLLECT, .fallback = "auto",
+     .help = "How samples are taken."},
     {"auto-finalize", FLAG(auto_finalize), .on_by_default = true, .applies_to = COLLECT,
      .help = "Write journals only: advmpi sends no MPI messages and leaves the merge to a later "
              "--merge or --report."},

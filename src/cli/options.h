@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/log.h"
+#include "collect/collect.h"
 #include "profile/control.h"
 #include "profile/formats.h"
 #include "profile/report_names.h"
@@ -58,6 +59,7 @@ struct adv_options {
     char **program;         /* PROGRAM and ARGS, up to argv's final NULL */
     const char *multi_prog; /* a file, in place of program */
     int64_t interval_ns;
+    enum adv_sampler_choice sampler;
     bool auto_finalize;
     const char *app_working_dir;
     bool start_paused;

@@ -8,6 +8,7 @@
 #include "collect/collect.h"
 #include "collect/program.h"
 #include "collect/trouble.h"
+#include "profile/ring.h"
 #include "slurm/multiprog.h"
 #include "slurm/ranklist_task.h"
 
@@ -48,12 +49,14 @@ static int collect(const struct adv_options *options, const struct adv_task *tas
         .project_dir = options->project_dir,
         .analysis = "survey",
         .interval_ns = options->interval_ns,
+        .sampler = options->sampler,
         .auto_finalize = options->auto_finalize,
         .start_paused = options->start_paused || options->resume_after_ns,
         .resume_after_ns = options->resume_after_ns,
         .stop_after_ns = options->stop_after_ns,
         .duration_ns = options->duration_ns,
         .layer = adv_installed_library("libadvmpi-mpi.so"),
+        .agent = adv_installed_library(ADV_AGENT_LIBRARY),
         .writer_module = adv_installed_library("libadvmpi-writer.so"),
         .project_program = adv_installed_program(ADV_PROJECT_PROGRAM),
     };

@@ -62,16 +62,22 @@ static void catch_own_faults(void)
     adv_on_no_memory(abandon_on_no_memory);
 }
 
-/* Reaps the orphans that have come to us, but leaves the program for a last look. */
+/* Resumes threads in a ptrace stop and reaps the orphans that have come to us, but leaves the
+ * program for a last look. */
 static bool program_has_ended(void)
 {
     for (;;) {
         siginfo_t info = {0};
-        if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) < 0 || info.si_pid == program.pid)
+        if (waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT) < 0)
             return true;
         if (info.si_pid == 0)
             return false;
-        waitpid(info.si_pid, NULL, 0);
+        if (info.si_code == CLD_TRAPPED)
+            adv_sampler_trapped(&session.sampler, info.si_pid, info.si_status);
+        else if (info.si_pid == program.pid)
+            return true;
+        else
+            waitpid(info.si_pid, NULL, 0);
     }
 }
 
@@ -213,13 +219,18 @@ int adv_collect(const struct adv_collect_config *config)
     program = (struct adv_program){
         .argv = config->argv,
         .working_dir = config->working_dir,
-        .environment = adv_environment_new(config->layer, session.channel.path),
+        .environment = adv_environment_new(config->layer, session.channel.path, NULL, NULL),
+        .agent_environment = adv_environment_new(config->layer, session.channel.path, config->agent,
+                                                 session.sampler.timer.path),
     };
     if (adv_program_fork(&program, &signals, &err) < 0)
         return run_unprofiled(config, &err);
     prepare_self();
-    adv_session_attach(&session, program.pid);
-    status = adv_program_release(&program, &err);
+    if (adv_session_attach(&session, program.pid, &err) < 0) {
+        adv_program_cancel(&program);
+        return run_unprofiled(config, &err);
+    }
+    status = adv_program_release(&program, session.sampler.timing, &err);
     if (status == 0)
         supervise(config);
     adv_journal_close(session.journal);

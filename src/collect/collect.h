@@ -9,6 +9,8 @@
 #define ADV_FINISH_ARGUMENT "--finish-launch"
 #define ADV_FINISH_AGAIN 4
 
+enum adv_sampler_choice { ADV_SAMPLER_AUTO, ADV_SAMPLER_PERF, ADV_SAMPLER_TIMER };
+
 struct adv_collect_config {
     struct adv_task task;
     char *const *argv;
@@ -16,6 +18,7 @@ struct adv_collect_config {
     const char *project_dir;
     const char *analysis;
     int64_t interval_ns;
+    enum adv_sampler_choice sampler;
     bool auto_finalize;
     bool start_paused;
     int64_t resume_after_ns; /* these three are 0 for never */
@@ -25,6 +28,7 @@ struct adv_collect_config {
 
     /* Our other installed parts. */
     const char *layer;
+    const char *agent;
     const char *writer_module;
     const char *project_program;
 };

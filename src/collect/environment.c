@@ -7,9 +7,10 @@
 
 #include "base/intern.h"
 #include "base/memory.h"
+#include "profile/ring.h"
 #include "profile/shared.h"
 
-#define ADDED 3
+#define ADDED 4
 
 static void set(char **entries, const char *name, const char *value)
 {
@@ -35,8 +36,10 @@ static const char *loadable_path(const char *library)
     return fd < 0 ? library : adv_intern_format("/proc/%d/fd/%d", getpid(), fd);
 }
 
-char **adv_environment_new(const char *library, const char *shared_path)
+char **adv_environment_new(const char *layer, const char *shared_path, const char *agent,
+                           const char *ring_path)
 {
+    const char *ours = joined(loadable_path(layer), agent ? loadable_path(agent) : NULL);
     size_t count = 0;
     char **entries;
 
@@ -46,8 +49,10 @@ char **adv_environment_new(const char *library, const char *shared_path)
         memcpy(adv_alloc(count + ADDED + 1, sizeof *entries), environ, count * sizeof *entries);
     /* Ours comes first, since it calls on to another tool's wrappers and theirs would not to ours.
      * AddressSanitizer refuses to start behind any library unless told not to look. */
-    set(entries, "LD_PRELOAD", joined(loadable_path(library), getenv("LD_PRELOAD")));
+    set(entries, "LD_PRELOAD", joined(ours, getenv("LD_PRELOAD")));
     set(entries, "ASAN_OPTIONS", joined(getenv("ASAN_OPTIONS"), "verify_asan_link_order=0"));
     set(entries, ADV_SHARED_VARIABLE, shared_path);
+    if (agent)
+        set(entries, ADV_RING_VARIABLE, ring_path);
     return entries;
 }

@@ -2,7 +2,9 @@
 #ifndef ADV_COLLECT_ENVIRONMENT_H
 #define ADV_COLLECT_ENVIRONMENT_H
 
-/* A copy of ours that preloads library and names the shared memory. Never freed. */
-char **adv_environment_new(const char *library, const char *shared_path);
+/* A copy of ours that preloads the layer and names its shared memory; likewise for the agent,
+ * unless that is NULL. Never freed. */
+char **adv_environment_new(const char *layer, const char *shared_path, const char *agent,
+                           const char *ring_path);
 
 #endif

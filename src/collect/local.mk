@@ -5,6 +5,7 @@ libcollect_a_SOURCES = \
 	src/collect/binding.c src/collect/binding.h \
 	src/collect/blocked.c src/collect/blocked.h \
 	src/collect/calls.c src/collect/calls.h \
+	src/collect/census.c src/collect/census.h \
 	src/collect/channel.c src/collect/channel.h \
 	src/collect/closing.c src/collect/closing.h \
 	src/collect/collect.c src/collect/collect.h \
@@ -13,14 +14,21 @@ libcollect_a_SOURCES = \
 	src/collect/gate.c src/collect/gate.h \
 	src/collect/modules.c src/collect/modules.h \
 	src/collect/perf.c src/collect/perf.h \
+	src/collect/perf_probe.c src/collect/perf_probe.h \
 	src/collect/perf_records.c src/collect/perf_records.h \
 	src/collect/perf_x86_64.h \
 	src/collect/program.c src/collect/program.h \
+	src/collect/ptrace.c src/collect/ptrace.h \
 	src/collect/recorder.c src/collect/recorder.h \
+	src/collect/sampler.c src/collect/sampler.h \
 	src/collect/session.c src/collect/session.h \
 	src/collect/signals.c src/collect/signals.h \
 	src/collect/space.c src/collect/space.h \
 	src/collect/stacks.c src/collect/stacks.h \
 	src/collect/ticks_x86_64.h \
+	src/collect/timer.c src/collect/timer.h \
+	src/collect/timer_x86_64.h \
+	src/collect/tracee.c src/collect/tracee.h \
+	src/collect/tracee_x86_64.h \
 	src/collect/tracker.c src/collect/tracker.h \
 	src/collect/trouble.c src/collect/trouble.h

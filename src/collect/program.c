@@ -48,14 +48,14 @@ static _Noreturn void run_child(const struct adv_program *program, pid_t parent,
                                 int outcome, const struct adv_signals *signals)
 {
     struct failure failure;
-    char go;
+    bool with_agent;
 
     /* SIGKILL is the one signal that we cannot pass on. */
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent || read(gate, &go, 1) != 1)
+    if (getppid() != parent || read(gate, &with_agent, 1) != 1)
         _exit(CANNOT_EXECUTE);
     adv_signals_restore(signals);
-    environ = (char **)program->environment;
+    environ = (char **)(with_agent ? program->agent_environment : program->environment);
     failure.status = adv_program_exec(program->argv, program->working_dir, &failure.err);
     adv_file_write_all(outcome, &failure, sizeof failure);
     _exit(failure.status);
@@ -79,12 +79,20 @@ int adv_program_fork(struct adv_program *program, const struct adv_signals *sign
     return 0;
 }
 
-int adv_program_release(struct adv_program *program, struct adv_error *err)
+void adv_program_cancel(struct adv_program *program)
+{
+    kill(program->pid, SIGKILL);
+    waitpid(program->pid, NULL, 0);
+    close(program->gate);
+    close(program->outcome);
+}
+
+int adv_program_release(struct adv_program *program, bool with_agent, struct adv_error *err)
 {
     struct failure failure;
     ssize_t got;
 
-    adv_file_write_all(program->gate, "", 1);
+    adv_file_write_all(program->gate, &with_agent, 1);
     close(program->gate);
     while ((got = read(program->outcome, &failure, sizeof failure)) < 0 && errno == EINTR)
         continue;

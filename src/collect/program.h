@@ -10,6 +10,7 @@ struct adv_program {
     char *const *argv;
     const char *working_dir; /* or NULL */
     char *const *environment;
+    char *const *agent_environment; /* which of the two is known only after the fork */
     pid_t pid;
     int gate;    /* the child waits until this is written to */
     int outcome; /* closed by exec, or gives the reason why it failed */
@@ -20,7 +21,10 @@ int adv_program_fork(struct adv_program *program, const struct adv_signals *sign
                      struct adv_error *err);
 
 /* Lets the child exec. Returns 0, or the status for a program that cannot start: 126 or 127. */
-int adv_program_release(struct adv_program *program, struct adv_error *err);
+int adv_program_release(struct adv_program *program, bool with_agent, struct adv_error *err);
+
+/* Ends the child instead. */
+void adv_program_cancel(struct adv_program *program);
 
 /* Becomes the program. Returns 126 or 127 if that fails. */
 int adv_program_exec(char *const *argv, const char *working_dir, struct adv_error *err);

@@ -71,6 +71,7 @@ int adv_session_open(struct adv_session *session, const struct adv_collect_confi
         .recorder = &session->recorder, .config = config, .pending = session->pending};
     adv_facts_at_start(&session->facts);
     adv_modules_set_layer(&session->tracker.modules, config->layer);
+    adv_sampler_prepare(&session->sampler, config, &session->tracker);
     return adv_channel_open(&session->channel, config->writer_module,
                             config->auto_finalize
                                 ? adv_intern_format("%s/" ADV_PENDING_STAGED, session->pending)
@@ -78,33 +79,23 @@ int adv_session_open(struct adv_session *session, const struct adv_collect_confi
                             err);
 }
 
-void adv_session_attach(struct adv_session *session, int32_t pid)
+int adv_session_attach(struct adv_session *session, int32_t pid, struct adv_error *err)
 {
     const struct adv_collect_config *config = session->config;
     struct adv_rank_row *rank = adv_recorder_rank(&session->recorder);
-    /* Slightly off, so that a program whose own period is a round number is not always caught at
-     * the same point. */
-    int64_t interval_ns = config->interval_ns / 1000 * 987;
-    struct adv_error err;
 
     session->pid = pid;
-    session->perf =
-        adv_perf_open(&session->tracker, pid, interval_ns, config->task.local_size, &err);
-    if (session->perf) {
-        rank->sampler = adv_intern("perf");
-        rank->interval_ns = interval_ns;
-    } else {
-        adv_trouble_warn(&config->task, "sampler", "only MPI calls are measured: %s", err.text);
-        adv_profile_note(&session->recorder.profile, 0, "Not sampled: %s.", err.text);
-    }
+    if (adv_sampler_attach(&session->sampler, pid, session->pending, err) < 0)
+        return -1;
     session->recorder.start_ns = adv_clock_ns();
     rank->start_unix_ns = adv_clock_unix_ns();
     adv_tracker_thread(&session->tracker, pid, pid, session->recorder.start_ns);
     adv_gate_start(&session->gate, config, session->pending, session->recorder.start_ns);
     session->tracker.paused = config->start_paused;
     session->channel.shared->paused = config->start_paused;
-    if (session->perf)
+    if (adv_sampler_is_on(&session->sampler))
         adv_recorder_set_cpu(&session->recorder, 0);
+    return 0;
 }
 
 static bool append(struct adv_session *session, const struct adv_profile *profile, uint32_t flags)
@@ -125,20 +116,12 @@ static bool append(struct adv_session *session, const struct adv_profile *profil
     return false;
 }
 
-static void stop_sampling(struct adv_session *session)
-{
-    if (session->perf)
-        adv_perf_stop(session->perf);
-    session->perf = NULL;
-}
-
 /* Brings the measurements in the profile up to date. */
 static void measure(struct adv_session *session)
 {
     int64_t ignored_ns;
 
-    if (session->perf)
-        adv_perf_drain(session->perf);
+    adv_sampler_drain(&session->sampler);
     adv_calls_look(&session->calls);
     adv_calls_publish(&session->calls);
     for (size_t i = 0; i < session->tracker.thread_count; i++) {
@@ -146,9 +129,9 @@ static void measure(struct adv_session *session)
             adv_blocked_read_cpu(session->tracker.threads[i]);
     }
     ignored_ns = adv_tracker_publish(&session->tracker, session->channel.shared->rank_pid);
-    if (session->perf && !session->tracker.paused)
-        adv_recorder_set_cpu(&session->recorder,
-                             adv_perf_cpu_ns(session->perf) - session->skipped_cpu_ns - ignored_ns);
+    if (adv_sampler_is_on(&session->sampler) && !session->tracker.paused)
+        adv_recorder_set_cpu(&session->recorder, adv_sampler_cpu_ns(&session->sampler) -
+                                                     session->skipped_cpu_ns - ignored_ns);
 }
 
 static void publish(struct adv_session *session)
@@ -178,13 +161,12 @@ static void set_gate(struct adv_session *session, enum adv_gate_state state)
     if (paused != session->tracker.paused) {
         adv_tracker_set_paused(&session->tracker, paused, session->calls.looked_ns);
         adv_calls_mark_pause(&session->calls);
-        if (session->perf)
-            session->skipped_cpu_ns += (paused ? -1 : 1) * adv_perf_cpu_ns(session->perf);
+        session->skipped_cpu_ns += (paused ? -1 : 1) * adv_sampler_cpu_ns(&session->sampler);
     }
     session->channel.shared->paused = paused;
     if (state == ADV_GATE_STOPPED) {
         session->channel.shared->pcontrol_ignored = 1;
-        stop_sampling(session);
+        adv_sampler_stop(&session->sampler);
     }
 }
 
@@ -215,10 +197,7 @@ void adv_session_start(struct adv_session *session)
 
 static void look(struct adv_session *session)
 {
-    if (session->perf) {
-        adv_perf_drain(session->perf);
-        adv_perf_follow_affinity(session->perf);
-    }
+    adv_sampler_look(&session->sampler);
     adv_calls_look(&session->calls);
     if (!session->tracker.paused)
         adv_blocked_look(&session->tracker, session->channel.shared->rank_pid);
@@ -326,11 +305,12 @@ int64_t adv_session_watch(const struct adv_session *session, struct pollfd *fds)
     /* Quick while the answer is likely to come at once, and easy on the file system after that. */
     int64_t retry_ns = now_ns + ADV_MS / 2 + (now_ns - session->joining_since_ns) / 4;
 
-    fds[0] =
-        (struct pollfd){.fd = session->perf ? adv_perf_fd(session->perf) : -1, .events = POLLIN};
+    fds[0] = (struct pollfd){.fd = adv_sampler_fd(&session->sampler), .events = POLLIN};
     fds[1] = (struct pollfd){.fd = session->channel.doorbell, .events = POLLIN};
     if (session->joining_since_ns && retry_ns < due_ns)
         due_ns = retry_ns;
+    if (adv_sampler_due_ns(&session->sampler) < due_ns)
+        due_ns = adv_sampler_due_ns(&session->sampler);
     return due_ns < session->next_look_ns ? due_ns : session->next_look_ns;
 }
 
@@ -338,8 +318,8 @@ void adv_session_work(struct adv_session *session, const struct pollfd *fds)
 {
     int64_t now_ns = adv_clock_ns();
 
-    if (fds[0].revents)
-        adv_perf_drain(session->perf);
+    if (fds[0].revents || now_ns >= adv_sampler_due_ns(&session->sampler))
+        adv_sampler_drain(&session->sampler);
     if (fds[1].revents)
         serve(session);
     if (session->joining_since_ns)
@@ -362,8 +342,22 @@ void adv_session_last_look(struct adv_session *session)
     publish(session);
 }
 
+/* Timers miss a thread's last moments, and processes that the agent did not enter. */
+static void settle_cpu(struct adv_session *session, const struct rusage *usage)
+{
+    const struct adv_rank_row *rank = adv_recorder_rank(&session->recorder);
+    int64_t missed_ns = adv_sampler_settle(
+        &session->sampler, (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * ADV_SECOND +
+                               (usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) * 1000);
+
+    /* After a pause, nothing tells on which side of it they were. */
+    if (missed_ns && rank->paused_ns == 0)
+        adv_recorder_set_cpu(&session->recorder, rank->cpu_ns + missed_ns);
+}
+
 void adv_session_end(struct adv_session *session, int wait_status, const struct rusage *usage)
 {
+    settle_cpu(session, usage);
     adv_facts_at_end(&session->facts, wait_status, usage);
     append(session, &session->recorder.profile, ADV_RECORD_ENDED);
     /* On NFS an open journal could not be deleted. */
@@ -374,5 +368,5 @@ void adv_session_end(struct adv_session *session, int wait_status, const struct 
 void adv_session_abandon(struct adv_session *session)
 {
     adv_channel_abandon(&session->channel);
-    stop_sampling(session);
+    adv_sampler_stop(&session->sampler);
 }

@@ -11,7 +11,7 @@
 #include "collect/collect.h"
 #include "collect/facts.h"
 #include "collect/gate.h"
-#include "collect/perf.h"
+#include "collect/sampler.h"
 
 #define ADV_SESSION_FDS 2
 
@@ -24,7 +24,7 @@ struct adv_session {
     struct adv_tracker tracker;
     struct adv_channel channel;
     struct adv_calls calls;
-    struct adv_perf *perf; /* NULL if the rank is not sampled */
+    struct adv_sampler sampler;
     struct adv_agreement agreement;
     struct adv_gate gate;
     int64_t skipped_cpu_ns; /* during pauses */
@@ -41,8 +41,8 @@ struct adv_session {
 int adv_session_open(struct adv_session *session, const struct adv_collect_config *config,
                      struct adv_error *err);
 
-/* pid is about to exec the program. */
-void adv_session_attach(struct adv_session *session, int32_t pid);
+/* pid is about to exec the program. Fails as adv_sampler_attach does. */
+int adv_session_attach(struct adv_session *session, int32_t pid, struct adv_error *err);
 
 /* It has done so. */
 void adv_session_start(struct adv_session *session);

@@ -212,6 +212,15 @@ static int64_t cpu_of(const struct adv_thread *thread)
     return most > thread->scheduled_ns ? most : thread->scheduled_ns;
 }
 
+int64_t adv_tracker_cpu_ns(const struct adv_tracker *tracker)
+{
+    int64_t total_ns = tracker->swept_cpu_ns;
+
+    for (size_t i = 0; i < tracker->thread_count; i++)
+        total_ns += cpu_of(tracker->threads[i]);
+    return total_ns;
+}
+
 static int64_t collected_cpu_of(const struct adv_tracker *tracker, const struct adv_thread *thread)
 {
     int64_t cpu_ns = cpu_of(thread) - thread->skipped_ns;
@@ -267,6 +276,7 @@ static void sweep_threads(struct adv_tracker *tracker)
         if (thread->ended && fold(tracker, thread, &tracker->folded, &tracker->folded_count,
                                   &tracker->ignored_cpu_ns)) {
             thread->process->thread_count--;
+            tracker->swept_cpu_ns += cpu_of(thread);
             free(thread);
             continue;
         }

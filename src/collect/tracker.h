@@ -19,6 +19,11 @@ struct adv_process {
     int64_t sampled_ns;
     size_t live_threads;
     size_t thread_count; /* of those that the tracker holds */
+
+    /* Kept by census.c. */
+    bool lacks_agent;
+    int64_t mapped_pages; /* when its mappings were last read */
+    int64_t maps_due_ns;
 };
 
 struct adv_thread {
@@ -36,6 +41,11 @@ struct adv_thread {
 
     int64_t skipped_ns; /* of its CPU time, while the collection was paused */
     int64_t kept_ns;    /* what counted when the pause began */
+
+    /* Kept by census.c and ptrace.c. */
+    int64_t silent_ns; /* CPU time without samples, when that was last looked into */
+    int64_t traced_until_ns;
+    bool seized;
 
     /* Kept by blocked.c. */
     int64_t blocked_ns;
@@ -61,6 +71,7 @@ struct adv_tracker {
     int64_t processes_seen;
     int64_t threads_seen;
     size_t ended_since_sweep;
+    int64_t swept_cpu_ns;
     size_t next_look;             /* where blocked.c goes on */
     struct adv_thread_row folded; /* the threads past the limit that have ended */
     int64_t folded_count;
@@ -85,6 +96,9 @@ void adv_tracker_exit(struct adv_tracker *tracker, struct adv_thread *thread, in
 /* As adv_space_find, but looks in /proc for a mapping that was missed. */
 const struct adv_mapping *adv_tracker_mapping(struct adv_tracker *tracker,
                                               struct adv_process *process, uint64_t address);
+
+/* The CPU time of all threads that were ever known, pauses included. */
+int64_t adv_tracker_cpu_ns(const struct adv_tracker *tracker);
 
 /* While it is paused, CPU time does not count. The threads' figures should be up to date. */
 void adv_tracker_set_paused(struct adv_tracker *tracker, bool paused, int64_t now_ns);
