@@ -6,17 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/buffer.h"
 #include "base/intern.h"
 #include "base/memory.h"
 #include "slurm/hostlist.h"
 
 #define NODE_PREFIX "node:"
 
+enum { MAX_LIST_BYTES = 1 << 17 };
+
 enum kind { RANGE, ALL, LAST, PER_NODE, HOSTS };
 
 struct item {
     enum kind kind;
-    const char *text; /* interned */
+    const char *text; /* interned, or the bytes of joined */
+    struct adv_buffer joined;
     int64_t first;
     int64_t last;
     int64_t step;
@@ -87,7 +91,9 @@ static int add_item(struct adv_ranklist *list, const char *text, struct adv_erro
     /* A host list has commas of its own, and goes on up to a rank or a keyword. */
     if (item.kind == RANGE && previous && previous->kind == HOSTS &&
         text[strspn(text, "0123456789-:")]) {
-        previous->text = adv_intern_format("%s,%s", previous->text, text);
+        adv_buffer_printf(&previous->joined, "%s,%s", previous->joined.size ? "" : previous->text,
+                          text);
+        previous->text = previous->joined.bytes;
         return adv_hostlist_check(text, err);
     }
     if ((item.kind == RANGE && parse_range(&item, err) < 0) ||
@@ -110,6 +116,8 @@ static const char *trimmed(const char *text, size_t size)
 
 static int add_items(struct adv_ranklist *list, const char *text, struct adv_error *err)
 {
+    if (strlen(text) > MAX_LIST_BYTES)
+        return adv_error_set(err, "the list is longer than %d KiB", MAX_LIST_BYTES >> 10);
     for (const char *at = text;; at++) {
         size_t size = adv_hostlist_item_size(at);
         const char *item = trimmed(at, size);
@@ -136,8 +144,11 @@ struct adv_ranklist *adv_ranklist_parse(const char *text, struct adv_error *err)
 
 void adv_ranklist_free(struct adv_ranklist *list)
 {
-    if (list)
-        free(list->items);
+    if (!list)
+        return;
+    for (size_t i = 0; i < list->count; i++)
+        adv_buffer_free(&list->items[i].joined);
+    free(list->items);
     free(list);
 }
 

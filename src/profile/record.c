@@ -8,6 +8,9 @@
 
 #include "base/intern.h"
 
+/* Two bytes of a record can make a whole row, so its size is no bound on memory. */
+#define MAX_TABLE_BYTES (1u << 29)
+
 static const char sync_marker[7] = "\x89"
                                    "advmpi";
 
@@ -185,14 +188,15 @@ static bool get_table(struct cursor *in, struct adv_profile *profile)
     uint64_t count = get_number(in);
     uint64_t changed = get_number(in);
 
-    if (!table || width == 0 || width > table->schema->width)
+    if (!table || width == 0 || width > table->schema->width ||
+        count > MAX_TABLE_BYTES / adv_table_row_size(table))
         return false;
     if (count < table->count)
         adv_table_resize(table, count);
     /* The table grows only by rows that are really there, so a false count costs no memory. */
     for (; changed > 0 && !in->failed; changed--) {
         uint64_t index = get_number(in);
-        if (index > table->count)
+        if (index > table->count || index >= count)
             return false;
         get_row(in, table->schema, width,
                 index == table->count ? adv_table_add(table, NULL) : adv_table_row(table, index));

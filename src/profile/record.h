@@ -7,7 +7,7 @@
 #include "profile/profile.h"
 
 #define ADV_RECORD_VERSION 1
-#define ADV_MAX_RECORD_BYTES (1u << 30)
+#define ADV_MAX_RECORD_BYTES (1u << 28)
 
 enum adv_record_flag {
     ADV_RECORD_WHOLE = 1,     /* holds every row, so earlier records are not needed */

@@ -13,6 +13,9 @@
 #include "profile/pending.h"
 
 #define WINDOW_BYTES 65536
+#define MAX_JOURNAL_BYTES (INT64_C(1) << 40)
+/* More than a record that was cut short can leave. What follows is not searched. */
+#define MAX_GAP_BYTES (2 * (int64_t)ADV_MAX_RECORD_BYTES)
 
 /* The part of a file that is in memory. */
 struct window {
@@ -112,6 +115,7 @@ static int scan(struct adv_roster *roster, struct window *window, int64_t end,
 {
     struct adv_record_header header;
     int64_t checked = 0;
+    int64_t sound_end = 0;
 
     for (int64_t offset = 0, step; offset < end; offset += step) {
         const char *bytes = view(window, offset, sizeof header);
@@ -123,8 +127,10 @@ static int scan(struct adv_roster *roster, struct window *window, int64_t end,
         if (sound && step <= end - offset && (checked += step) <= 8 * end &&
             (bytes = view(window, offset, (size_t)step)) && adv_record_is_sound(bytes, &header)) {
             add_record(roster, &header, offset);
+            sound_end = offset + step;
         } else {
-            step = damage_length(window, offset, end);
+            step = offset - sound_end > MAX_GAP_BYTES ? end - offset
+                                                      : damage_length(window, offset, end);
             roster->damaged_bytes += step;
         }
     }
@@ -143,6 +149,8 @@ int adv_roster_read_journal(struct adv_roster *roster, const char *path, struct 
         rc = adv_error_errno(err, "cannot read %s", path);
     } else if (!S_ISREG(status.st_mode)) {
         rc = adv_error_set(err, "%s is no journal", path);
+    } else if (status.st_size > MAX_JOURNAL_BYTES) {
+        rc = adv_error_set(err, "%s is larger than a journal may be (1 TiB)", path);
     } else {
         roster->files = adv_grow(roster->files, &roster->file_capacity, roster->file_count + 1,
                                  sizeof *roster->files);
