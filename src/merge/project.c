@@ -1,5 +1,6 @@
 #include "merge/project.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,6 +29,7 @@ struct adv_project {
     struct adv_store *overlay;
     struct adv_map in_overlay; /* run IDs */
     struct adv_table runs;
+    bool merged; /* so launches that cannot be read have been reported */
 };
 
 struct adv_store *adv_project_store(const struct adv_project *project, int64_t id)
@@ -73,8 +75,15 @@ static int overlay_pending(struct adv_project *project, struct adv_error *err)
         rc = -1;
     for (size_t i = 0; rc == 0 && i < names.count; i++) {
         struct adv_launch launch;
-        if (adv_launch_open(&launch, project->directory, names.items[i], NULL) == 0)
+        struct adv_error cause;
+        if (adv_launch_open(&launch, project->directory, names.items[i], &cause) < 0) {
+            if (!project->merged && errno != EACCES)
+                adv_log_error("%s", cause.text);
+        } else if (launch.roster.count) {
             rc = adv_editor_add(editor, &launch.source, err);
+        } else if (!project->merged && launch.roster.damaged_bytes) {
+            adv_log_error("%s holds no record that can be read", launch.pending);
+        }
         adv_launch_close(&launch);
     }
     adv_progress_end(&progress);
@@ -157,7 +166,8 @@ static int load(struct adv_project *project, enum adv_pending_use use, struct ad
     struct adv_merge_request request = {.project_dir = project->directory, .wait_ns = LOCK_WAIT_NS};
     struct adv_merge_outcome outcome;
 
-    if (use == ADV_PENDING_MERGE && adv_merge(&request, &outcome, err) < 0)
+    project->merged = use == ADV_PENDING_MERGE && adv_merge(&request, &outcome, err) == 0;
+    if (use == ADV_PENDING_MERGE && !project->merged)
         adv_log_detail("reporting from memory: %s", err->text);
     if (open_stores(project, use != ADV_PENDING_IGNORE, err) < 0 ||
         list_runs(project, project->overlay, err) < 0 ||
