@@ -1,12 +1,10 @@
 #include "merge/launch.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
+#include <string.h>
 #include <unistd.h>
 
-#include "base/hash.h"
 #include "base/intern.h"
 #include "base/log.h"
 #include "base/memory.h"
@@ -151,16 +149,9 @@ void adv_launch_close(struct adv_launch *launch)
 bool adv_launch_retire(struct adv_launch *launch)
 {
     close_staged(launch);
-    /* A writer checks the journal's name after it appends, so it either sees the rename, and writes
-     * everything anew, or we see what it appended. */
     for (size_t i = 0; i < launch->roster.file_count; i++) {
         const struct adv_roster_file *file = &launch->roster.files[i];
-        const char *retired =
-            adv_intern_format("%s/%" PRIx64 ADV_RETIRED_SUFFIX, launch->pending, adv_hash_random());
-        struct stat status;
-        if (rename(file->path, retired) == 0 && stat(retired, &status) == 0 &&
-            status.st_size == file->size)
-            unlink(retired);
+        adv_pending_retire(launch->pending, basename(file->path), file->size);
     }
     return adv_pending_remove(launch->pending);
 }

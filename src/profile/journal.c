@@ -167,7 +167,8 @@ void adv_journal_close(struct adv_journal *journal)
         unlink(journal->path);
     if (journal->fd >= 0)
         close(journal->fd);
-    rmdir(journal->pending);
+    if (!adv_pending_is_planted(journal->pending))
+        rmdir(journal->pending);
     adv_profile_free(&journal->written);
     free(journal);
 }

@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -51,9 +52,48 @@ static int list(const char *path, const char *prefix, const char *suffix, struct
     return 0;
 }
 
+/* Where root is squashed its files belong to another user, and only making one tells which. */
+static bool is_own(const char *path, const struct stat *status)
+{
+    struct stat made;
+    char *probe;
+    bool own;
+
+    if (status->st_uid == geteuid() || geteuid() != 0)
+        return status->st_uid == geteuid();
+    probe = adv_format("%s.%" PRIx64, path, adv_hash_random());
+    own = mkdir(probe, 0700) == 0 && lstat(probe, &made) == 0 && made.st_uid == status->st_uid;
+    rmdir(probe);
+    free(probe);
+    return own;
+}
+
+bool adv_pending_is_planted(const char *path)
+{
+    const char *parent = adv_intern_format("%.*s.", (int)(basename(path) - path), path);
+    struct stat directory;
+    struct stat status;
+
+    return lstat(path, &status) == 0 && stat(parent, &directory) == 0 &&
+           (directory.st_mode & S_ISVTX) && status.st_uid != directory.st_uid &&
+           !is_own(path, &status);
+}
+
 int adv_pending_launches(const char *project_dir, struct adv_names *launches)
 {
-    return list(project_dir, PREFIX, SUFFIX, launches);
+    size_t kept = 0;
+
+    if (list(project_dir, PREFIX, SUFFIX, launches) < 0)
+        return -1;
+    for (size_t i = 0; i < launches->count; i++) {
+        const char *pending = adv_pending_path(project_dir, launches->items[i]);
+        struct stat status;
+        if (lstat(pending, &status) == 0 && S_ISDIR(status.st_mode) &&
+            !adv_pending_is_planted(pending))
+            launches->items[kept++] = launches->items[i];
+    }
+    launches->count = kept;
+    return 0;
 }
 
 int adv_pending_list(const char *pending, const char *suffix, struct adv_names *stems)
@@ -69,17 +109,43 @@ static bool is_journal(const char *name)
            (strcmp(suffix, ADV_JOURNAL_SUFFIX) == 0 || strcmp(suffix, ADV_RETIRED_SUFFIX) == 0);
 }
 
+/* Deleting goes through this, since a link may have taken the directory's place meanwhile. */
+static int hold(const char *pending)
+{
+    return open(pending, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+}
+
+void adv_pending_retire(const char *pending, const char *name, int64_t size)
+{
+    const char *retired = adv_intern_format("%" PRIx64 ADV_RETIRED_SUFFIX, adv_hash_random());
+    int directory = hold(pending);
+    struct stat status;
+
+    if (directory < 0)
+        return;
+    /* A writer checks the journal's name after it appends, so it either sees the rename, and writes
+     * everything anew, or we see what it appended. */
+    if (renameat(directory, name, directory, retired) == 0 &&
+        fstatat(directory, retired, &status, 0) == 0 && status.st_size == size)
+        unlinkat(directory, retired, 0);
+    close(directory);
+}
+
 bool adv_pending_remove(const char *pending)
 {
+    int directory = hold(pending);
     struct adv_names names = {0};
     bool needed = false;
 
+    if (directory < 0)
+        return errno == ENOENT;
     adv_pending_list(pending, "", &names);
     for (size_t i = 0; i < names.count; i++)
         needed |= is_journal(names.items[i]);
     for (size_t i = 0; !needed && i < names.count; i++)
-        adv_pending_release(pending, names.items[i]);
+        unlinkat(directory, names.items[i], 0);
     free(names.items);
+    close(directory);
     return rmdir(pending) == 0 || errno == ENOENT;
 }
 
@@ -91,9 +157,8 @@ int adv_pending_make(const char *pending, struct adv_error *err)
         return 0;
     if (errno != EEXIST || lstat(pending, &status) < 0)
         return adv_error_set(err, "%s", strerror(errno));
-    /* The name is predictable, and a project may lie in /tmp. Where root is squashed, its own files
-     * belong to another user. */
-    if (!S_ISDIR(status.st_mode) || (status.st_uid != geteuid() && geteuid() != 0)) {
+    /* The name is predictable, and a project may lie in /tmp. */
+    if (!S_ISDIR(status.st_mode) || !is_own(pending, &status)) {
         errno = EEXIST;
         return adv_error_set(err, "%s is in the way, and is no directory of yours", pending);
     }

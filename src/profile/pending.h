@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 #include "base/buffer.h"
 
@@ -27,11 +28,17 @@ struct adv_names {
 /* Interned. */
 const char *adv_pending_path(const char *project_dir, const char *launch);
 
-/* The launches that have a directory in project_dir. */
+/* Is path a stranger's, in a sticky directory such as /tmp? The directory's owner is none. */
+bool adv_pending_is_planted(const char *path);
+
+/* The launches that have a directory in project_dir, which is no link and was not planted. */
 int adv_pending_launches(const char *project_dir, struct adv_names *launches);
 
 /* Adds the names of the files that end in suffix, less the suffix. */
 int adv_pending_list(const char *pending, const char *suffix, struct adv_names *stems);
+
+/* Deletes the journal name, unless it has grown past the size that was read. */
+void adv_pending_retire(const char *pending, const char *name, int64_t size);
 
 /* Removes the directory, unless a journal is left in it. */
 bool adv_pending_remove(const char *pending);

@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "profile/pending.h"
 #include "store/container.h"
 #include "store/handle.h"
 #include "store/lock.h"
@@ -29,16 +30,21 @@ struct adv_draft {
 };
 
 /* Unlike realpath, this follows a link to a file that does not exist yet. */
-static char *follow_links(const char *path)
+static char *follow_links(const char *path, struct adv_error *err)
 {
     char *current = adv_strdup(path);
     char link[PATH_MAX];
     ssize_t size;
 
-    for (int i = 0; i < MAX_LINKS && (size = readlink(current, link, sizeof link)) > 0; i++) {
+    for (int i = 0; current && i < MAX_LINKS && (size = readlink(current, link, sizeof link)) > 0;
+         i++) {
         const char *slash = strrchr(current, '/');
         int kept = slash && link[0] != '/' ? (int)(slash + 1 - current) : 0;
-        char *next = adv_format("%.*s%.*s", kept, current, (int)size, link);
+        char *next = NULL;
+        if (adv_pending_is_planted(current))
+            adv_error_set(err, "%s is another user's link in a shared directory", current);
+        else
+            next = adv_format("%.*s%.*s", kept, current, (int)size, link);
         free(current);
         current = next;
     }
@@ -51,8 +57,8 @@ struct adv_draft *adv_draft_lock(const char *path, int64_t wait_ns, struct adv_e
 
     draft->fd = -1;
     draft->name = adv_strdup(path);
-    draft->target = follow_links(path);
-    draft->lock = adv_lock_take(draft->target, wait_ns, err);
+    draft->target = follow_links(path, err);
+    draft->lock = draft->target ? adv_lock_take(draft->target, wait_ns, err) : NULL;
     if (!draft->lock) {
         adv_error_prefix(err, "cannot lock %s", path);
         adv_draft_close(draft);
@@ -146,8 +152,7 @@ static int make_copy(struct adv_draft *draft, struct adv_error *err)
 {
     hid_t file;
 
-    draft->fd =
-        open(draft->copy, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, draft->replaces ? 0600 : 0666);
+    draft->fd = open(draft->copy, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (draft->fd < 0)
         return system_error(err);
     file = draft->replaces ? open_copy(draft, err) : create_copy(draft, err);
@@ -227,6 +232,22 @@ static int check_copy(struct adv_draft *draft, struct adv_error *err)
     return rc < 0 ? adv_error_prefix(err, "the new file does not read back") : 0;
 }
 
+/* Those of any new file here, which the umask or a default ACL decides. */
+static void give_usual_permissions(const struct adv_draft *draft)
+{
+    char *path = adv_format("%s/usual", adv_lock_room(draft->lock));
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    struct stat usual;
+
+    if (fd >= 0) {
+        if (fstat(fd, &usual) == 0)
+            fchmod(draft->fd, usual.st_mode & 0777);
+        close(fd);
+        unlink(path);
+    }
+    free(path);
+}
+
 /* As far as we may: the owner and the group are not always ours to give. */
 static void keep_permissions(const struct adv_draft *draft)
 {
@@ -268,7 +289,10 @@ int adv_draft_publish(struct adv_draft *draft, struct adv_error *err)
         return 0;
     if (finish_file(draft->store, err) < 0 || check_copy(draft, err) < 0)
         return write_failed(draft, err);
-    keep_permissions(draft);
+    if (draft->replaces)
+        keep_permissions(draft);
+    else
+        give_usual_permissions(draft);
     if ((fsync(draft->fd) < 0 && errno != EINVAL) || put_in_place(draft) < 0) {
         system_error(err);
         return write_failed(draft, err);

@@ -87,8 +87,10 @@ static bool is_abandoned(const struct adv_lock *lock, const char *path, const ch
 static void remove_aside(const char *path, const char *holder)
 {
     char *room = adv_format("%s/%s", path, holder);
+    struct stat status;
 
-    adv_file_remove_directory(room);
+    if (lstat(path, &status) == 0 && S_ISDIR(status.st_mode))
+        adv_file_remove_directory(room);
     adv_file_remove_directory(path);
     free(room);
 }
@@ -135,15 +137,25 @@ static void sweep(const struct adv_lock *lock)
     closedir(directory);
 }
 
-/* Whoever may replace the file must be able to break its lock, whatever the holder's umask. */
+/* Whoever may replace the file must be able to break its lock, whatever the holder's umask. Nobody
+ * else may enter it. */
 static int make_directory(const struct adv_lock *lock, const char *path)
 {
     struct stat parent;
+    mode_t mode;
+    int fd;
 
     if (mkdir(path, 0700) < 0)
         return errno == EEXIST ? 0 : -1;
-    if (stat(lock->parent, &parent) == 0 && !(parent.st_mode & S_ISVTX))
-        chmod(path, (parent.st_mode & 07777) | 0700);
+    if (stat(lock->parent, &parent) < 0 || (parent.st_mode & S_ISVTX))
+        return 0;
+    mode = S_ISGID | (parent.st_mode & S_IWGRP ? S_IRWXG : 0) |
+           (parent.st_mode & S_IWOTH ? S_IRWXO : 0);
+    fd = open(path, O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+    if (fd >= 0) {
+        fchmod(fd, (parent.st_mode & mode) | S_IRWXU);
+        close(fd);
+    }
     return 0;
 }
 

@@ -162,6 +162,36 @@ TEST(a_project_keeps_its_permissions_and_its_symbolic_link)
     umask(old_mask);
 }
 
+static mode_t mode_of(const char *pattern)
+{
+    struct stat status = {0};
+    glob_t found;
+
+    if (glob(test_path(pattern), 0, NULL, &found) == 0)
+        stat(found.gl_pathv[0], &status);
+    globfree(&found);
+    return status.st_mode & 0777;
+}
+
+TEST(a_draft_is_private_and_its_lock_open_only_to_who_may_replace_the_project)
+{
+    static const mode_t directory_and_lock[][2] = {{0755, 0700}, {01777, 0700}, {0775, 0770}};
+    mode_t old_mask = umask(0);
+
+    for (size_t i = 0; i < sizeof directory_and_lock / sizeof *directory_and_lock; i++) {
+        struct adv_draft *draft;
+
+        chmod(test_directory(), directory_and_lock[i][0]);
+        draft = adv_draft_lock(test_path("p.h5"), 0, NULL);
+        CU_ASSERT(draft && adv_draft_store(draft, NULL));
+        CU_ASSERT(mode_of("p.h5.lock") == directory_and_lock[i][1]);
+        CU_ASSERT(mode_of("p.h5.lock/*") == directory_and_lock[i][1]);
+        CU_ASSERT(mode_of("p.h5.lock/*/draft") == 0600);
+        adv_draft_close(draft);
+    }
+    umask(old_mask);
+}
+
 /* Adds runs until one fails, which must name the cause and leave the earlier ones. */
 static bool fills_up_cleanly(size_t rows, const char *cause)
 {
