@@ -10,7 +10,9 @@ include tests/unit/analysis/local.mk
 include tests/unit/report/local.mk
 include tests/unit/cli/local.mk
 include tests/unit/slurm/local.mk
+include tests/unit/merge/local.mk
 endif
+include tests/fuzz/local.mk
 
 in_source = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$(1))))
 EXTRA_DIST += .ci .clang-format .clang-tidy \
