@@ -105,6 +105,11 @@ END
     assert_report summary '.run.slurm.step_id == 1' --run "job:$job.1"
 }
 
+# Slurm puts a requeued job off by two minutes, and does so only once its first life has ended.
+has_restarted() {
+    test -e started.1 || { scontrol update "JobId=$1" StartTime=now 2>/dev/null; sleep 1; false; }
+}
+
 @test "a requeued job is a new run, and Slurm tells which steps and jobs are over" {
     job=$(submit --requeue -n2 --wrap 'srun advmpi -c survey -- true
         srun -n1 sh -c "touch started.${SLURM_RESTART_COUNT:-0}; exec sleep 100"')
@@ -116,8 +121,7 @@ END
     fate_is over mini 999999 -1 0
     scontrol requeue "$job"
     await fate_is 'over REQUEUED' mini "$job" 1 0
-    scontrol update "JobId=$job" StartTime=now
-    await test -e started.1
+    await has_restarted "$job"
     fate_is 'over REQUEUED' mini "$job" 1 0
     fate_is running mini "$job" -1 1
     scancel "$job"
