@@ -92,6 +92,7 @@ static void wait_for_program(bool profiling)
         wait_ns = wait_ns < 0 ? 0 : wait_ns;
         ppoll(fds, profiling ? ADV_LENGTH(fds) : 1,
               &(struct timespec){wait_ns / ADV_SECOND, wait_ns % ADV_SECOND}, NULL);
+        adv_signals_follow(&signals, program.pid);
         if (fds[0].revents || relaying) {
             relaying = adv_signals_relay(&signals, program.pid);
             ended = program_has_ended();
@@ -134,6 +135,7 @@ static _Noreturn void supervise(const struct adv_collect_config *config)
 {
     struct rusage usage = {0};
 
+    adv_signals_follow(&signals, program.pid);
     if (sigsetjmp(lifeboat, 1) == 0) {
         catch_own_faults();
         adv_session_start(&session);
@@ -214,7 +216,8 @@ int adv_collect(const struct adv_collect_config *config)
     int status;
 
     occupy_standard_streams();
-    if (adv_signals_open(&signals, &err) < 0 || adv_session_open(&session, config, &err) < 0)
+    if (adv_signals_open(&signals, config->argv, &err) < 0 ||
+        adv_session_open(&session, config, &err) < 0)
         return run_unprofiled(config, &err);
     program = (struct adv_program){
         .argv = config->argv,
