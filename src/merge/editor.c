@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/intern.h"
 #include "base/memory.h"
+#include "merge/lines.h"
 #include "merge/resolve.h"
 #include "profile/index.h"
 
@@ -119,7 +120,8 @@ static int complete_run(struct adv_editor *editor, struct adv_run *run, struct a
         return adv_store_remove_run(editor->into, run->id, err);
     adv_resolve(&run->profile, editor->progress);
     number_places(editor, &run->profile.tables[ADV_PLACES]);
-    if (adv_store_save_run(editor->into, run, err) < 0)
+    if (adv_lines_note_missing(run, editor->into, err) < 0 ||
+        adv_store_save_run(editor->into, run, err) < 0)
         return -1;
     adv_profile_free(&run->profile);
     return store_results(editor, run->id, err);

@@ -4,6 +4,7 @@ libmerge_a_SOURCES = \
 	src/merge/gather.c src/merge/gather.h \
 	src/merge/import.c src/merge/import.h \
 	src/merge/launch.c src/merge/launch.h \
+	src/merge/lines.c src/merge/lines.h \
 	src/merge/merge.c src/merge/merge.h \
 	src/merge/progress.c src/merge/progress.h \
 	src/merge/project.c src/merge/project.h \
