@@ -1,20 +1,26 @@
-/* The input is a journal. It is merged in memory, and every report is written in every format.
+/* The input is a journal. It is replayed and analysed, and every report is written in every format.
  * Needs a current directory of its own. */
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
+#include "analysis/analysis.h"
 #include "base/file.h"
+#include "base/hash.h"
 #include "base/intern.h"
 #include "binary/elf.h"
 #include "merge/project.h"
+#include "merge/resolve.h"
 #include "merge/view.h"
 #include "profile/pending.h"
-#include "profile/record.h"
 #include "profile/results.h"
+#include "profile/roster.h"
 #include "report/report.h"
 #include "tests/fuzz/target.h"
+
+/* HDF5 is slow under ASan, so only one input in so many also goes through the whole merge. */
+#define MERGE_EVERY 16
 
 /* The linker puts this in place of adv_elf_open, so that no path from the input is opened. */
 struct adv_elf *refuse_module(const char *path,
@@ -67,44 +73,85 @@ static void write_journal(const uint8_t *data, size_t size)
     adv_buffer_free(&journal);
 }
 
-static const struct adv_table *table_of(void *view, enum adv_report report, struct adv_error *err)
+static void write_reports(const struct adv_results *results)
 {
-    return adv_view_table(view, report, err);
-}
+    FILE *out = fopen("/dev/null", "we");
 
-static void write_reports(FILE *out, const struct adv_project *project, int64_t id)
-{
-    struct adv_view *view = adv_view_new(adv_project_store(project, id), id);
-    struct adv_results results = {table_of, view, adv_project_runs(project), "advmpi.h5", false};
-
+    assert(out);
     for (int report = 0; report < ADV_REPORT_COUNT; report++) {
         for (int format = 0; format < ADV_FORMAT_COUNT; format++) {
             struct adv_report_request request = {
                 .report = report, .format = format, .csv_delimiter = ',', .limit = -1};
             struct adv_error err = {0};
 
-            if (adv_report_write(out, &request, &results, &err) < 0)
+            if (adv_report_write(out, &request, results, &err) < 0)
                 assert(err.text[0]);
         }
     }
-    adv_view_free(view);
+    fclose(out);
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+static const struct adv_table *analysed(void *analysis, enum adv_report report,
+                                        struct adv_error *err)
 {
-    FILE *out = fopen("/dev/null", "we");
-    struct adv_error err = {0};
-    struct adv_project *project;
+    return adv_analysis_table(analysis, report, err);
+}
 
-    write_journal(data, size);
-    project = adv_project_open(".", ADV_PENDING_READ, &err);
+/* A writer's checked profile is taken as a whole run, as one in a project file would be. */
+static void report_writer(const struct adv_roster *roster, const struct adv_writer *writer)
+{
+    struct adv_run run = {.id = 1};
+    int64_t sequence = 0;
+
+    adv_profile_init(&run.profile);
+    if (adv_roster_replay(roster, writer, &run.profile, &sequence, NULL) == 0 &&
+        adv_profile_check(&run.profile, NULL) == 0 && run.profile.tables[ADV_RANKS].count) {
+        struct adv_results results = {.table = analysed, .project_file = ADV_PROJECT_FILE};
+
+        adv_resolve(&run.profile, &(struct adv_progress){0});
+        results.source = adv_analysis_new(&run);
+        write_reports(&results);
+        adv_analysis_free(results.source);
+    }
+    adv_profile_free(&run.profile);
+}
+
+static const struct adv_table *viewed(void *view, enum adv_report report, struct adv_error *err)
+{
+    return adv_view_table(view, report, err);
+}
+
+static void report_project(void)
+{
+    struct adv_error err = {0};
+    struct adv_project *project = adv_project_open(".", ADV_PENDING_READ, &err);
+
     /* Whatever a journal holds, it must not make the merge fail, which would keep others out. */
     assert(project || strstr(err.text, "no project at"));
     for (size_t i = 0; project && i < adv_project_runs(project)->count; i++) {
         const struct adv_run_result *run = adv_table_row(adv_project_runs(project), i);
-        write_reports(out, project, run->id);
+        struct adv_view *view = adv_view_new(adv_project_store(project, run->id), run->id);
+
+        write_reports(&(struct adv_results){.table = viewed,
+                                            .source = view,
+                                            .all_runs = adv_project_runs(project),
+                                            .project_file = ADV_PROJECT_FILE});
+        adv_view_free(view);
     }
     adv_project_close(project);
-    fclose(out);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct adv_roster roster = {0};
+
+    write_journal(data, size);
+    if (adv_roster_read(&roster, adv_pending_path(".", "fuzz"), NULL) == 0) {
+        for (size_t i = 0; i < roster.count; i++)
+            report_writer(&roster, &roster.writers[i]);
+    }
+    adv_roster_free(&roster);
+    if (adv_hash_bytes(0, data, size) % MERGE_EVERY == 0)
+        report_project();
     return 0;
 }

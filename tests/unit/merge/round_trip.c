@@ -85,9 +85,10 @@ static void compare(const struct launch *launch, const char *directory)
 {
     struct adv_store *store =
         adv_store_open(adv_intern_format("%s/" ADV_PROJECT_FILE, directory), NULL);
-    struct adv_run run = {0};
+    struct adv_run run;
 
-    CU_ASSERT_FATAL(store && adv_store_load_run(store, 1, &run, NULL) == 0);
+    CU_ASSERT_FATAL(store != NULL);
+    CU_ASSERT_FATAL(adv_store_load_run(store, 1, &run, NULL) == 0);
     for (int id = 0; id < ADV_TABLE_COUNT; id++) {
         if (adv_profile_role(id) == ADV_ROLE_FACTS || adv_profile_role(id) == ADV_ROLE_BULK)
             compare_table(launch, store, &run, id);
