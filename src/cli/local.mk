@@ -13,14 +13,15 @@ from_bindir = $$(realpath -ms --relative-to='$(bindir)' '$(1)')
 
 bin_PROGRAMS += advmpi
 advmpi_SOURCES = src/cli/main.c src/cli/installation.c src/cli/installation.h \
+	src/cli/check.c src/cli/check.h \
 	src/cli/emit.c src/cli/emit.h \
 	src/cli/start.c src/cli/start.h \
 	src/cli/unexpanded.c src/cli/unexpanded.h
-advmpi_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' \
+advmpi_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DMPI_FOUND='"$(MPI_FOUND)"' \
 	-DBIN_TO_PKGLIB="\"$(call from_bindir,$(pkglibdir))\"" \
 	-DBIN_TO_PKGLIBEXEC="\"$(call from_bindir,$(pkglibexecdir))\""
 advmpi_LDADD = libcli.a libcollect.a libtask.a libunwinder.a libelfimage.a libprofile.a libbase.a \
-	$(DW_LIBS) $(ELF_LIBS) $(HWLOC_LIBS) $(ZYDIS_LIBS) $(ZLIB_LIBS)
+	$(DW_LIBS) $(ELF_LIBS) $(HWLOC_LIBS) $(ZYDIS_LIBS) $(ZLIB_LIBS) -ldl
 
 pkglibexec_PROGRAMS += advmpi-project
 advmpi_project_SOURCES = \

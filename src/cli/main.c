@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "cli/check.h"
 #include "cli/emit.h"
 #include "cli/help.h"
 #include "cli/installation.h"
@@ -30,7 +31,7 @@ static int refuse(const struct adv_options *options, const struct adv_error *err
     adv_task_identify(&task);
     /* No other task waits for a report. A line with no clear action may be meant to collect. */
     if (options->action == ADV_ACTION_REPORT || options->action == ADV_ACTION_COMMAND ||
-        options->action == ADV_ACTION_EMIT)
+        options->action == ADV_ACTION_EMIT || options->action == ADV_ACTION_CHECK)
         adv_log_error("%s", err->text);
     else
         adv_trouble_end_launch(&task, err->text);
@@ -52,6 +53,8 @@ int main(int argc, char **argv)
         return adv_start_task(&options);
     case ADV_ACTION_EMIT:
         return adv_emit_multi_prog(&options, argv[0]);
+    case ADV_ACTION_CHECK:
+        return adv_check_machine();
     case ADV_ACTION_HELP:
         adv_help_print(stdout, options.help_action);
         break;

@@ -74,6 +74,8 @@ const struct adv_option adv_option_table[] = {
      .operands = "--ntasks N --collect TYPE [OPTIONS] -- PROGRAM",
      .help = "Print a file for srun --multi-prog that profiles the ranks of --ranks and starts the "
              "others bare. It takes all the options of --collect."},
+    {"check", .action = ADV_ACTION_CHECK,
+     .help = "Try what this machine allows: samplers, counters, Slurm and the installed parts."},
     {"help", "h", FIELD(ADV_VALUE_ACTION, const char *, help_action), .value_name = "[ACTION]",
      .action = ADV_ACTION_HELP, .help = "Describe all actions, or one, with their options."},
     {"version", .action = ADV_ACTION_VERSION, .help = "Print the version."},

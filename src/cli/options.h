@@ -21,6 +21,7 @@ enum adv_action {
     ADV_ACTION_COMMAND,
     ADV_ACTION_MULTI_PROG, /* without --collect */
     ADV_ACTION_EMIT,
+    ADV_ACTION_CHECK,
     ADV_ACTION_HELP,
     ADV_ACTION_VERSION,
 };

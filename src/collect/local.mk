@@ -21,12 +21,13 @@ libcollect_a_SOURCES = \
 	src/collect/ptrace.c src/collect/ptrace.h \
 	src/collect/recorder.c src/collect/recorder.h \
 	src/collect/sampler.c src/collect/sampler.h \
-	src/collect/session.c src/collect/session.h \
+	src/collect/session.c src/collect/session.h src/collect/session_open.c \
 	src/collect/signals.c src/collect/signals.h \
 	src/collect/space.c src/collect/space.h \
 	src/collect/stacks.c src/collect/stacks.h \
 	src/collect/ticks_x86_64.h \
 	src/collect/timer.c src/collect/timer.h \
+	src/collect/timer_probe.c src/collect/timer_probe.h \
 	src/collect/timer_x86_64.h \
 	src/collect/tracee.c src/collect/tracee.h \
 	src/collect/tracee_x86_64.h \

@@ -61,7 +61,8 @@ static void on_start(struct adv_tracker *tracker, const struct adv_ring_header *
 {
     const struct adv_thread *known = adv_tracker_find_thread(tracker, header->tid);
 
-    if (!known || (known->ended && known->start_ns < header->time_ns))
+    /* The census may have seen it come, and even go. A number is not used again so soon. */
+    if (!known || (known->ended && known->start_ns + ADV_SECOND < header->time_ns))
         adv_tracker_fork(tracker, header->parent_tid, header->pid, header->tid, header->time_ns);
     thread_of(tracker, header)->process->lacks_agent = false;
 }
