@@ -36,10 +36,10 @@ static bool collector_is_gone(void)
            access(adv_region->doorbell, F_OK) < 0;
 }
 
-static bool await_answer(uint32_t asked)
+static bool await_answer(uint32_t asked, uint64_t patience_s)
 {
     const struct timespec pause = {.tv_nsec = 50000000};
-    uint64_t deadline_ns = adv_monotonic_ns() + ADV_REQUEST_DEADLINE_S * UINT64_C(1000000000);
+    uint64_t deadline_ns = adv_monotonic_ns() + patience_s * UINT64_C(1000000000);
 
     for (;;) {
         uint32_t answered = adv_region->answered;
@@ -59,7 +59,8 @@ bool adv_ask(enum adv_request request)
 
         adv_region->request = request;
         asked = ++adv_region->asked;
-        if (ring() && await_answer(asked))
+        if (ring() && await_answer(asked, request == ADV_REQUEST_FLUSH ? ADV_FLUSH_DEADLINE_S
+                                                                       : ADV_REQUEST_DEADLINE_S))
             return adv_region->answer == 1;
     }
     given_up = true;

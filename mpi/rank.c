@@ -1,5 +1,6 @@
 #include "mpi/rank.h"
 
+#include "mpi/ask.h"
 #include "mpi/request.h"
 #include "mpi/staging.h"
 
@@ -57,6 +58,8 @@ void adv_rank_aborting(struct adv_call *call)
 
     if (counter)
         counter->calls++;
-    if (is_rank)
+    if (is_rank) {
         adv_region->mpi_state = ADV_MPI_ABORTED;
+        adv_ask(ADV_REQUEST_FLUSH);
+    }
 }

@@ -10,6 +10,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/notes.c src/analysis/notes.h \
 	src/analysis/order.c src/analysis/order.h \
 	src/analysis/place.c \
+	src/analysis/position.c src/analysis/position.h \
 	src/analysis/programs.c src/analysis/programs.h \
 	src/analysis/ranks.c \
 	src/analysis/remarks.c src/analysis/remarks.h \

@@ -1,6 +1,7 @@
 /* The ranks report: a row for each profiled rank. */
 #include "analysis/builders.h"
 #include "analysis/figures.h"
+#include "analysis/position.h"
 #include "base/intern.h"
 
 static const char *const basis_names[] = {
@@ -50,6 +51,7 @@ int adv_build_ranks(const struct adv_inputs *in, struct adv_table *out, struct a
         row->ending = rank->ending;
         row->samples = rank->samples;
         row->program = rank->program;
+        adv_position_report(&in->run->profile, rank, row);
         split_time(row, rank, &in->calls->ranks[i]);
     }
     return 0;

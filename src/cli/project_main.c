@@ -5,6 +5,7 @@
 #include "base/intern.h"
 #include "base/log.h"
 #include "cli/actions.h"
+#include "cli/job_fate.h"
 #include "cli/status.h"
 #include "collect/collect.h"
 
@@ -22,6 +23,7 @@ int main(int argc, char **argv)
         return ADV_STATUS_USAGE;
     }
     adv_log_set_level(adv_options_log_level(&options));
+    adv_fate_set_oracle(adv_job_fate_from_slurm);
     if (finishing)
         return adv_action_finish(&options, adv_intern(argv[2]));
     if (options.action == ADV_ACTION_REPORT)

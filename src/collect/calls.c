@@ -69,6 +69,11 @@ static struct adv_call_site *site_at(const struct adv_calls *calls, uint32_t ind
     return index < calls->site_count && calls->sites[index].row >= 0 ? &calls->sites[index] : NULL;
 }
 
+int64_t adv_calls_site_row(const struct adv_calls *calls, uint32_t index)
+{
+    return index < calls->site_count ? calls->sites[index].row : ADV_NULL;
+}
+
 /* The site of the call that the thread has been in since before the last look, or NULL. */
 static struct adv_call_site *open_call(const struct adv_calls *calls,
                                        const struct adv_shared_thread *thread, uint64_t *ticks)
@@ -133,6 +138,7 @@ void adv_calls_look(struct adv_calls *calls)
                                    adv_channel_ns(calls->channel, ticks), from_ns,
                                    calls->looked_ns);
     }
+    adv_position_look(calls);
 }
 
 static struct adv_call_row *call_row(struct adv_calls *calls, const struct adv_call_site *site,

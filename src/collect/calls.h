@@ -3,6 +3,7 @@
 #define ADV_COLLECT_CALLS_H
 
 #include "collect/channel.h"
+#include "collect/position.h"
 #include "collect/tracker.h"
 
 /* Set channel and tracker, and zero the rest. */
@@ -14,6 +15,7 @@ struct adv_calls {
     size_t site_capacity;
     int64_t looked_ns;
     uint64_t looked_ticks;
+    struct adv_position position;
 
     /* What the layer counted while the collection was paused, for each of its rows. */
     bool was_paused;
@@ -27,6 +29,9 @@ struct adv_calls {
 /* Adds what has happened since the last look to the time slices. New sites are resolved here, so
  * call it before the tracker is swept. */
 void adv_calls_look(struct adv_calls *calls);
+
+/* The row in ADV_SITES of one of the layer's sites; null if the last look found none there. */
+int64_t adv_calls_site_row(const struct adv_calls *calls, uint32_t index);
 
 /* Rewrites the tables of calls and peers, and the rank's MPI columns, as of the last look. A call
  * that has not returned counts with its time so far. */

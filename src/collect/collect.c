@@ -97,6 +97,9 @@ static void wait_for_program(bool profiling)
             relaying = adv_signals_relay(&signals, program.pid);
             ended = program_has_ended();
         }
+        if (profiling && !ended && signals.warning)
+            adv_session_warn(&session, signals.warning);
+        signals.warning = 0;
         if (profiling && !ended)
             adv_session_work(&session, fds + 1);
     }

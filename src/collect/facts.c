@@ -17,6 +17,9 @@
 /* A program that ends well sooner than this after its start waits that long for Slurm's answer. */
 #define QUERY_PATIENCE_NS (500 * ADV_MS)
 
+/* A large process takes a while to die. */
+#define OOM_WINDOW_NS (5 * ADV_SECOND)
+
 static int64_t define_job(struct adv_recorder *recorder, const struct adv_job *job)
 {
     return adv_recorder_define(recorder, ADV_JOBS,
@@ -79,6 +82,22 @@ static void raise_peak(struct adv_rank_row *rank, int64_t kilobytes)
         rank->peak_rss_bytes = kilobytes * 1024;
 }
 
+/* The kernel counts its kills for want of memory, also in a cgroup, but does not say whose. */
+static void count_oom_kills(struct adv_facts *facts)
+{
+    struct adv_buffer counts = {0};
+    const char *field;
+
+    if (adv_file_read("/proc/vmstat", 1 << 20, &counts) == 0 && counts.size &&
+        (field = status_field(&counts, "\noom_kill "))) {
+        int64_t kills = strtoll(field, NULL, 10);
+        if (facts->asked_ns && kills > facts->oom_kills)
+            facts->oom_noticed_ns = adv_clock_ns();
+        facts->oom_kills = kills;
+    }
+    adv_buffer_free(&counts);
+}
+
 void adv_facts_while_running(struct adv_facts *facts, int32_t pid)
 {
     struct adv_rank_row *rank = adv_recorder_rank(facts->recorder);
@@ -87,6 +106,7 @@ void adv_facts_while_running(struct adv_facts *facts, int32_t pid)
     const char *field;
     char path[32];
 
+    count_oom_kills(facts);
     if (!facts->asked_ns)
         ask_about_job(facts);
     take_job_answer(facts, 0);
@@ -102,6 +122,11 @@ void adv_facts_while_running(struct adv_facts *facts, int32_t pid)
         adv_binding_describe(rank);
 }
 
+void adv_facts_at_warning(struct adv_facts *facts, int signal_number)
+{
+    adv_recorder_rank(facts->recorder)->warning = adv_shell_signal_name(signal_number);
+}
+
 void adv_facts_at_end(struct adv_facts *facts, int wait_status, const struct rusage *usage)
 {
     struct adv_rank_row *rank = adv_recorder_rank(facts->recorder);
@@ -109,8 +134,13 @@ void adv_facts_at_end(struct adv_facts *facts, int wait_status, const struct rus
 
     raise_peak(rank, usage->ru_maxrss);
     rank->complete = WIFEXITED(wait_status) && !unfinished && rank->mpi_state != ADV_MPI_ABORTED;
+    if (rank->complete)
+        rank->last_site = rank->last_call_ns = rank->last_context = rank->last_age_ns = ADV_NULL;
     if (rank->mpi_state == ADV_MPI_ABORTED)
         rank->ending = adv_intern("MPI_Abort");
+    else if (WIFSIGNALED(wait_status) && WTERMSIG(wait_status) == SIGKILL &&
+             facts->oom_noticed_ns && adv_clock_ns() - facts->oom_noticed_ns < OOM_WINDOW_NS)
+        rank->ending = adv_intern("SIGKILL (probably out of memory)");
     else if (WIFSIGNALED(wait_status))
         rank->ending = adv_shell_signal_name(WTERMSIG(wait_status));
     else

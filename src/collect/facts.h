@@ -17,6 +17,8 @@ struct adv_facts {
     struct adv_job job;
     struct adv_helper query;
     int64_t asked_ns;
+    int64_t oom_kills;      /* on the node */
+    int64_t oom_noticed_ns; /* when they last rose, or 0 */
 };
 
 /* Before the program starts. */
@@ -27,5 +29,8 @@ void adv_facts_at_start(struct adv_facts *facts);
 void adv_facts_while_running(struct adv_facts *facts, int32_t pid);
 
 void adv_facts_at_end(struct adv_facts *facts, int wait_status, const struct rusage *usage);
+
+/* The rank was sent a signal that asks it to end. */
+void adv_facts_at_warning(struct adv_facts *facts, int signal_number);
 
 #endif

@@ -17,6 +17,7 @@ libcollect_a_SOURCES = \
 	src/collect/perf_probe.c src/collect/perf_probe.h \
 	src/collect/perf_records.c src/collect/perf_records.h \
 	src/collect/perf_x86_64.h \
+	src/collect/position.c src/collect/position.h \
 	src/collect/program.c src/collect/program.h \
 	src/collect/ptrace.c src/collect/ptrace.h \
 	src/collect/recorder.c src/collect/recorder.h \

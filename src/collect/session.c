@@ -6,10 +6,6 @@
 
 #define LOOK_NS (25 * ADV_MS)
 
-/* A kill may cost the last second or 5% of the run. These leave room for a late wake-up. */
-#define MIN_FLUSH_NS (500 * ADV_MS)
-#define FLUSH_DIVISOR 25
-
 #define PCONTROL_ALLOWANCE_NS (500 * ADV_MS) /* and 2% of the run */
 
 static bool append(struct adv_session *session, const struct adv_profile *profile, uint32_t flags)
@@ -89,8 +85,8 @@ static bool flush(struct adv_session *session, uint32_t flags)
     int64_t pause_ns;
 
     publish(session);
-    pause_ns = adv_recorder_rank(&session->recorder)->elapsed_ns / FLUSH_DIVISOR;
-    session->next_flush_ns = adv_clock_ns() + (pause_ns > MIN_FLUSH_NS ? pause_ns : MIN_FLUSH_NS);
+    pause_ns = adv_journal_period_ns(adv_recorder_rank(&session->recorder)->elapsed_ns);
+    session->next_flush_ns = adv_clock_ns() + pause_ns;
     return append(session, &session->recorder.profile, flags);
 }
 
@@ -201,6 +197,9 @@ static void serve(struct adv_session *session)
     case ADV_REQUEST_TABLES:
         hand_over_tables(session);
         break;
+    case ADV_REQUEST_FLUSH:
+        adv_channel_answer(&session->channel, flush(session, 0), NULL, 0);
+        break;
     case ADV_REQUEST_PAUSE:
         obey_pcontrol(session, ADV_GATE_PAUSED);
         break;
@@ -241,10 +240,17 @@ void adv_session_work(struct adv_session *session, const struct pollfd *fds)
     follow_gate(session);
     if (now_ns >= session->next_look_ns)
         look(session);
+    adv_position_hasten(&session->calls, &session->next_flush_ns, &session->next_heartbeat_ns);
     if (now_ns >= session->next_flush_ns)
         flush(session, 0);
     else if (now_ns >= session->next_heartbeat_ns)
-        append(session, NULL, 0);
+        append(session, adv_journal_moved(session->journal, &session->recorder.profile), 0);
+}
+
+void adv_session_warn(struct adv_session *session, int signal_number)
+{
+    adv_facts_at_warning(&session->facts, signal_number);
+    flush(session, 0);
 }
 
 void adv_session_last_look(struct adv_session *session)
@@ -276,11 +282,13 @@ void adv_session_end(struct adv_session *session, int wait_status, const struct 
     append(session, &session->recorder.profile, ADV_RECORD_ENDED);
     /* On NFS an open journal could not be deleted. */
     adv_journal_close(session->journal);
+    session->journal = NULL;
     adv_session_abandon(session);
 }
 
 void adv_session_abandon(struct adv_session *session)
 {
     adv_channel_abandon(&session->channel);
+    adv_journal_fail(session->journal);
     adv_sampler_stop(&session->sampler);
 }

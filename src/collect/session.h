@@ -51,6 +51,9 @@ void adv_session_start(struct adv_session *session);
 int64_t adv_session_watch(const struct adv_session *session, struct pollfd *fds);
 void adv_session_work(struct adv_session *session, const struct pollfd *fds);
 
+/* A signal has come that SIGKILL may follow at any moment. */
+void adv_session_warn(struct adv_session *session, int signal_number);
+
 /* The program has ended, but is not reaped yet: /proc still knows it. */
 void adv_session_last_look(struct adv_session *session);
 

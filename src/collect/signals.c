@@ -136,6 +136,8 @@ static void take_own(struct adv_signals *signals, int64_t now_ns)
             .since_ns = now_ns,
         };
         memcpy(&held.value, &info.ssi_ptr, sizeof held.value);
+        if (held.number == SIGTERM || held.number == SIGINT || held.number == SIGXCPU)
+            signals->warning = held.number;
         /* Our own writes raise SIGPIPE and SIGXFSZ. */
         if (held.number != SIGCHLD && info.ssi_pid != (uint32_t)getpid())
             signals->held[signals->held_count++] = held;

@@ -25,6 +25,7 @@ struct adv_held_signal {
 struct adv_signals {
     int fd; /* readable when a signal has come, also SIGCHLD */
     int witness_fd;
+    int warning; /* SIGTERM, SIGINT or SIGXCPU has come; the caller resets it */
     pid_t witness;
     sigset_t inherited_mask;
     struct sigaction inherited_child_action;

@@ -102,6 +102,8 @@ void adv_stacks_add_sample(struct adv_tracker *tracker, struct adv_thread *threa
         return;
     sample.context = adv_stacks_context(tracker, thread, state, &complete);
     adv_recorder_add_sample(tracker->recorder, &sample, time_ns);
+    thread->last_context = sample.context;
+    thread->last_sample_ns = time_ns;
     thread->process->sampled_ns += cpu_ns;
     rank->samples++;
     rank->stacks_complete += complete;

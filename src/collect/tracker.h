@@ -47,6 +47,9 @@ struct adv_thread {
     int64_t traced_until_ns;
     bool seized;
 
+    int64_t last_sample_ns; /* 0 before the first */
+    int64_t last_context;
+
     /* Kept by blocked.c. */
     int64_t blocked_ns;
     int64_t blocked_context; /* where it was at the last look, or -1 if it was running */

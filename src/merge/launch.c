@@ -8,6 +8,8 @@
 #include "base/intern.h"
 #include "base/log.h"
 #include "base/memory.h"
+#include "merge/fate.h"
+#include "profile/journal.h"
 #include "profile/pending.h"
 #include "profile/shared.h"
 
@@ -16,24 +18,47 @@ static int64_t staged_sequence(const struct adv_launch *launch, const struct adv
     return launch->staged ? adv_staged_sequence(launch->staged, writer->last.writer) : 0;
 }
 
-static const char *silent_ending(const struct adv_writer *writer, const struct adv_rank_row *rank)
+static const char *silent_ending(const struct adv_launch *launch, const struct adv_writer *writer,
+                                 const struct adv_rank_row *rank)
 {
+    enum adv_writer_state state = adv_writer_state(writer);
+
     if (rank->mpi_state == ADV_MPI_ABORTED)
         return "MPI_Abort";
-    switch (adv_writer_state(writer)) {
-    case ADV_WRITER_RUNNING:
+    if (state == ADV_WRITER_ENDED)
+        return writer->last.flags & ADV_RECORD_FAILED ? "collector failed" : "unknown";
+    if (state == ADV_WRITER_RUNNING)
         return "running";
-    case ADV_WRITER_UNSEEN:
+    if (state == ADV_WRITER_UNSEEN && !launch->step_is_over)
         return "running or killed";
-    case ADV_WRITER_DEAD:
-        return "killed";
-    default:
-        return "unknown";
-    }
+    return rank->warning ? adv_intern_format("killed after %s", rank->warning) : "killed";
 }
 
-static int complete_rank(const struct adv_writer *writer, struct adv_profile *profile,
-                         int64_t sequence, struct adv_error *err)
+/* The writer ended before its next record was due. When is not known if records are missing. */
+static void age_position(const struct adv_writer *writer, struct adv_rank_row *rank, bool damaged)
+{
+    int64_t period_ns = adv_journal_period_ns(rank->elapsed_ns);
+
+    if (damaged || (writer->last.flags & ADV_RECORD_ENDED) || rank->last_age_ns > INT64_MAX / 2)
+        rank->last_age_ns = ADV_NULL;
+    else if (rank->last_age_ns >= 0)
+        rank->last_age_ns += period_ns < ADV_HEARTBEAT_NS ? period_ns : ADV_HEARTBEAT_NS;
+}
+
+/* Only for the endings that a batch system brings about. */
+static void explain_ending(const struct adv_profile *profile, struct adv_rank_row *rank)
+{
+    const char *cause = NULL;
+
+    if (strcmp(rank->ending, "SIGTERM") == 0 || strcmp(rank->ending, "SIGKILL") == 0 ||
+        strncmp(rank->ending, "killed", strlen("killed")) == 0)
+        cause = adv_fate_of(profile).cause;
+    if (cause)
+        rank->ending = adv_intern_format("%s (%s)", rank->ending, cause);
+}
+
+static int complete_rank(const struct adv_launch *launch, const struct adv_writer *writer,
+                         struct adv_profile *profile, int64_t sequence, struct adv_error *err)
 {
     struct adv_rank_row *rank;
 
@@ -44,9 +69,11 @@ static int complete_rank(const struct adv_writer *writer, struct adv_profile *pr
     rank->writer = writer->last.writer;
     rank->sequence = writer->last.sequence;
     if (!rank->ending) {
-        rank->ending = adv_intern(silent_ending(writer, rank));
+        rank->ending = adv_intern(silent_ending(launch, writer, rank));
         rank->complete = false;
+        age_position(writer, rank, sequence < writer->last.sequence);
     }
+    explain_ending(profile, rank);
     if (sequence < writer->last.sequence) {
         rank->complete = false;
         adv_profile_note(profile, 0, "The journal is damaged, and only its sound part is used.");
@@ -67,17 +94,18 @@ static int load(const struct adv_launch *launch, const struct adv_writer *writer
     }
     if (adv_roster_replay(&launch->roster, writer, profile, &sequence, err) < 0)
         return -1;
-    return complete_rank(writer, profile, sequence, err);
+    return complete_rank(launch, writer, profile, sequence, err);
 }
 
 static int begin(struct adv_source *source, struct adv_gather *gather, struct adv_run *run,
                  struct adv_error *err)
 {
-    const struct adv_roster *roster = &((struct adv_launch *)source)->roster;
+    const struct adv_launch *launch = (struct adv_launch *)source;
+    const struct adv_roster *roster = &launch->roster;
 
     (void)gather, (void)err;
     /* The end of a live journal may be a record that is still arriving. */
-    if (roster->damaged_bytes && adv_roster_is_over(roster))
+    if (roster->damaged_bytes && (launch->step_is_over || adv_roster_is_over(roster)))
         adv_profile_note(&run->profile, ADV_NULL,
                          "%" PRId64 " damaged bytes of the journals were skipped.",
                          roster->damaged_bytes);
@@ -129,6 +157,29 @@ int adv_launch_open(struct adv_launch *launch, const char *project_dir, const ch
     if (access(staged, F_OK) == 0 && !(launch->staged = adv_staged_open(staged, &cause)))
         adv_log_detail("using the journals alone: %s", cause.text);
     return 0;
+}
+
+bool adv_launch_is_over(struct adv_launch *launch)
+{
+    const struct adv_writer *unseen = NULL;
+    struct adv_profile profile;
+    int64_t sequence = 0;
+
+    for (size_t i = 0; i < launch->roster.count; i++) {
+        enum adv_writer_state state = adv_writer_state(&launch->roster.writers[i]);
+        if (state == ADV_WRITER_RUNNING)
+            return false;
+        if (state == ADV_WRITER_UNSEEN)
+            unseen = &launch->roster.writers[i];
+    }
+    if (!unseen)
+        return true;
+    adv_profile_init(&profile);
+    launch->step_is_over =
+        adv_roster_replay(&launch->roster, unseen, &profile, &sequence, NULL) == 0 &&
+        adv_fate_of(&profile).over;
+    adv_profile_free(&profile);
+    return launch->step_is_over;
 }
 
 static void close_staged(struct adv_launch *launch)

@@ -11,12 +11,17 @@ struct adv_launch {
     const char *pending;
     struct adv_roster roster;
     struct adv_staged *staged; /* NULL if the collective write did not happen */
+    bool step_is_over;         /* so writers that are out of sight are dead */
 };
 
 /* Close the launch also after a failure. */
 int adv_launch_open(struct adv_launch *launch, const char *project_dir, const char *name,
                     struct adv_error *err);
 void adv_launch_close(struct adv_launch *launch);
+
+/* Has every writer ended or died? Where the journals cannot tell, it asks the oracle of fate.h, and
+ * the endings of the ranks follow its answer. */
+bool adv_launch_is_over(struct adv_launch *launch);
 
 /* Deletes what was read. False if a journal has grown or appeared since, and is left. */
 bool adv_launch_retire(struct adv_launch *launch);

@@ -1,6 +1,7 @@
 noinst_LIBRARIES += libmerge.a
 libmerge_a_SOURCES = \
 	src/merge/editor.c src/merge/editor.h \
+	src/merge/fate.c src/merge/fate.h \
 	src/merge/gather.c src/merge/gather.h \
 	src/merge/import.c src/merge/import.h \
 	src/merge/launch.c src/merge/launch.h \

@@ -78,7 +78,8 @@ static bool is_due(struct round *round, struct adv_launch *launch, const char *n
         }
         return false;
     }
-    if (!adv_roster_is_over(&launch->roster)) {
+    /* If each task of an array asked about all the others, the controller would be flooded. */
+    if (!(request->own_launch ? adv_roster_is_over(&launch->roster) : adv_launch_is_over(launch))) {
         round->outcome->running++;
         round->outcome->own_is_running |= name == request->own_launch;
         return false;

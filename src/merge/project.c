@@ -80,6 +80,7 @@ static int overlay_pending(struct adv_project *project, struct adv_error *err)
             if (!project->merged && errno != EACCES)
                 adv_log_error("%s", cause.text);
         } else if (launch.roster.count) {
+            adv_launch_is_over(&launch);
             rc = adv_editor_add(editor, &launch.source, err);
         } else if (!project->merged && launch.roster.damaged_bytes) {
             adv_log_error("%s holds no record that can be read", launch.pending);

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/intern.h"
 #include "base/memory.h"
 #include "base/process.h"
@@ -22,6 +23,8 @@ struct adv_journal {
     int fd;
     struct adv_record_header header;
     struct adv_profile written;
+    struct adv_profile moved; /* owns nothing */
+    struct adv_rank_row moved_rank;
     bool needs_whole;
     size_t whole_bytes;
     size_t bytes_since_whole;
@@ -111,8 +114,10 @@ static int append_once(struct adv_journal *journal, const struct adv_profile *pr
     journal->needs_whole = rc < 0;
     journal->whole_bytes = whole ? record.size : journal->whole_bytes;
     journal->bytes_since_whole = whole ? 0 : journal->bytes_since_whole + journal->header.body_size;
-    for (int id = 0; profile && profile != &journal->written && id < ADV_TABLE_COUNT; id++)
-        adv_table_copy(&journal->written.tables[id], &profile->tables[id]);
+    for (int id = 0; profile && id < ADV_TABLE_COUNT; id++) {
+        if (profile->tables[id].cells != journal->written.tables[id].cells)
+            adv_table_copy(&journal->written.tables[id], &profile->tables[id]);
+    }
     adv_buffer_free(&record);
     return rc;
 }
@@ -144,10 +149,43 @@ int adv_journal_append(struct adv_journal *journal, const struct adv_profile *pr
     return adv_error_set(err, "the journal keeps being deleted");
 }
 
+const struct adv_profile *adv_journal_moved(struct adv_journal *journal,
+                                            const struct adv_profile *now)
+{
+    const struct adv_rank_row *latest = adv_profile_row(now, ADV_RANKS, 0);
+    struct adv_rank_row *rank = &journal->moved_rank;
+
+    if (journal->written.tables[ADV_RANKS].count != 1)
+        return now;
+    for (int id = 0; id < ADV_TABLE_COUNT; id++)
+        journal->moved.tables[id] =
+            (adv_profile_role(id) == ADV_ROLE_DEFINITIONS ? now : &journal->written)->tables[id];
+    memcpy(rank, adv_profile_row(&journal->written, ADV_RANKS, 0), sizeof *rank);
+    rank->last_site = latest->last_site;
+    rank->last_call_ns = latest->last_call_ns;
+    rank->last_context = latest->last_context;
+    rank->last_age_ns = latest->last_age_ns;
+    journal->moved.tables[ADV_RANKS].cells = (union adv_cell *)rank;
+    return &journal->moved;
+}
+
 void adv_journal_set_state(struct adv_journal *journal, uint32_t state, uint16_t serial)
 {
     journal->header.flags &= ADV_RECORD_PAUSED - 1;
     journal->header.flags |= state | (uint32_t)serial << ADV_RECORD_SERIAL_SHIFT;
+}
+
+void adv_journal_fail(struct adv_journal *journal)
+{
+    char room[2 * sizeof(struct adv_record_header)];
+    struct adv_buffer record = {.bytes = room, .capacity = sizeof room};
+
+    if (!journal || journal->header.sequence == 0)
+        return;
+    journal->header.flags |= ADV_RECORD_ENDED | ADV_RECORD_FAILED;
+    journal->header.unix_ns = adv_clock_unix_ns();
+    adv_record_encode(&record, &journal->header, NULL, NULL);
+    adv_file_write_all(journal->fd, record.bytes, record.size);
 }
 
 void adv_journal_snapshot(const struct adv_journal *journal, struct adv_buffer *out)

@@ -61,7 +61,7 @@ static bool may_be_null(enum adv_table_id id, int target, const void *row)
 {
     if (id == ADV_POINTS)
         return ((const struct adv_point_row *)row)->kind != ADV_POINT_CODE;
-    return target == (int)id || target == ADV_JOBS;
+    return target == (int)id || id == ADV_RANKS;
 }
 
 int adv_profile_check_rows(const struct adv_profile *profile, enum adv_table_id id,

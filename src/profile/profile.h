@@ -73,7 +73,12 @@
     X(TEXT, cores, "the cores that hold its cpus, as a list of hwloc's logical numbers") \
     X(TEXT, binding, "unbound, or in words: cores 0-3 of 64, package 0") \
     X(SMALL, node_cores, "the cores of the whole node") \
-    X(TEXT, cpu_model, "the processor's name")
+    X(TEXT, cpu_model, "the processor's name") \
+    X(REF(ADV_SITES), last_site, "the MPI call that it last entered; null if it is complete") \
+    X(INT, last_call_ns, "how long it had been in that call, or polling there; null if it had left") \
+    X(REF(ADV_CONTEXTS), last_context, "its latest stack, if it had left the call") \
+    X(INT, last_age_ns, "how long before its end that was seen; at most, if the end was not") \
+    X(TEXT, warning, "the last of SIGTERM, SIGINT and SIGXCPU that it was sent")
 
 #define ADV_PROCESS_COLUMNS(X) \
     X(SMALL, rank, "") \
@@ -230,8 +235,8 @@ void adv_profile_note(struct adv_profile *profile, int64_t rank, const char *for
     ADV_PRINTF(3);
 
 /* For data from a file: are rows, of table id, safe to use with the profile's other tables? Then
- * references are in range and free of cycles, and only these may be null: a parent, a job, and the
- * module of a point that is no code. */
+ * references are in range and free of cycles, and only these may be null: a parent, those of a
+ * rank, and the module of a point that is no code. */
 int adv_profile_check_rows(const struct adv_profile *profile, enum adv_table_id id,
                            const struct adv_table *rows, struct adv_error *err);
 

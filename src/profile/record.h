@@ -16,6 +16,7 @@ enum adv_record_flag {
     ADV_RECORD_ENDED = 8,     /* the writer's last record */
     ADV_RECORD_PAUSED = 16,
     ADV_RECORD_STOPPED = 32,
+    ADV_RECORD_FAILED = 64, /* with ENDED: the collector has broken down, and the program goes on */
 };
 
 /* The flags' upper half is the serial number of the last command that the writer has seen. */

@@ -115,7 +115,16 @@
     X(TEXT, binding, "unbound, or in words: cores 0-3 of 64, package 0") \
     X(SMALL, node_cores, "the cores of the whole node") \
     X(TEXT, cpu_model, "the processor's name") \
-    ADV_PROGRAM_RESULT_COLUMN(X)
+    ADV_PROGRAM_RESULT_COLUMN(X) \
+    X(TEXT, last_kind, "where a rank that is not complete last was: mpi, after-mpi, loop, function") \
+    X(TEXT, last_call, "the MPI call that it was in, or had just left") \
+    X(TEXT, last_function, "that call's caller, or else the function that it was in") \
+    X(TEXT, last_module, "the file name of its executable or library") \
+    X(TEXT, last_file, "the source file") \
+    X(SMALL, last_line, "of the call, loop or function") \
+    X(SMALL, last_id, "the loop or function, as in the survey") \
+    X(REAL, last_call_s, "how long it had been in the call, or polling there") \
+    X(REAL, last_age_s, "how long before its end it was seen there; at most, if it was killed")
 
 #define ADV_THREADS_RESULT_COLUMNS(X) \
     X(SMALL, rank, "whose thread it is") \

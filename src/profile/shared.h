@@ -108,9 +108,12 @@ enum adv_request {
     /* In MPI_Pcontrol. The layer counts on regardless, and the collector leaves that out. */
     ADV_REQUEST_PAUSE,
     ADV_REQUEST_RESUME,
+    /* In MPI_Abort: write the journal now, since the launcher is about to kill the collector. */
+    ADV_REQUEST_FLUSH,
 };
 
 #define ADV_REQUEST_DEADLINE_S 60
+#define ADV_FLUSH_DEADLINE_S 1 /* in its place, for ADV_REQUEST_FLUSH */
 
 struct adv_shared {
     /* Set by the collector before the program starts. */

@@ -11,6 +11,7 @@ libreport_a_SOURCES = \
 	src/report/json.c \
 	src/report/names.c src/report/names.h \
 	src/report/numbers.c src/report/numbers.h \
+	src/report/positions.c src/report/positions.h \
 	src/report/report.c src/report/report.h \
 	src/report/screen.c \
 	src/report/selection.c src/report/selection.h \

@@ -10,10 +10,12 @@
 #include "report/hint.h"
 #include "report/names.h"
 #include "report/numbers.h"
+#include "report/positions.h"
 #include "report/writers.h"
 
 #define SCREEN_LINES 24
 #define NOTE_LINES 4
+#define POSITION_LINES 5
 #define MOST_PLACES 8
 #define MOST_SITES 4
 #define MOST_CALLS_IN_FULL 1000000000
@@ -231,15 +233,21 @@ int adv_write_screen(FILE *out, const struct adv_results *results, const struct 
     struct screen screen = {.run = run, .several_ranks = run->profiled_count > 1};
     const struct adv_table *survey = results->table(results->source, ADV_REPORT_SURVEY, err);
     const struct adv_table *sites = results->table(results->source, ADV_REPORT_CALLSITES, err);
+    const struct adv_table *ranks = NULL;
     struct adv_buffer top = {0};
     struct adv_buffer bottom = {0};
 
     screen.metrics = results->table(results->source, ADV_REPORT_SUMMARY, err);
     if (!survey || !sites || !screen.metrics)
         return -1;
+    if (!(run->status && strcmp(run->status, "complete") == 0) &&
+        !(ranks = results->table(results->source, ADV_REPORT_RANKS, err)))
+        return -1;
     screen.several_programs =
         adv_column_varies(survey, "program") || adv_column_varies(sites, "program");
     adv_heading_append(&top, "advmpi", run);
+    if (ranks)
+        adv_positions_append(&top, ranks, POSITION_LINES);
     if (isfinite(metric(&screen, "cpu_s")) || metric(&screen, "mpi_fraction") > 0)
         adv_buffer_printf(&top, "\n");
     append_split(&top, &screen);

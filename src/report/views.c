@@ -11,6 +11,7 @@
 #include "report/heading.h"
 #include "report/names.h"
 #include "report/numbers.h"
+#include "report/positions.h"
 
 #define NAME_ROOM 40
 #define SOURCE_ROOM 28
@@ -27,7 +28,7 @@ static const char *const usual_columns[ADV_REPORT_COUNT] = {
     [ADV_REPORT_CALLSITES] = "program call <caller> <call-source> calls time_s time_min_s "
                              "time_max_s time_max_rank wait_s bytes_sent bytes_received",
     [ADV_REPORT_RANKS] = "rank program host cpus elapsed_s cpu_s compute_s mpi_s wait_s "
-                         "peak_rss_bytes ending",
+                         "peak_rss_bytes ending <position> last_call_s last_age_s",
     [ADV_REPORT_THREADS] = "rank process thread name cpu_s blocked_s",
     [ADV_REPORT_RUNS] = "id <started> analysis <job> <ranks> elapsed_s status ending command",
 };
@@ -82,6 +83,11 @@ static const char *call_source(const void *row)
                            SOURCE_ROOM);
 }
 
+static const char *rank_position(const void *row)
+{
+    return adv_position_label(row, LABEL_ROOM);
+}
+
 static const char *run_start(const void *row)
 {
     double start_s = ((const struct adv_run_result *)row)->start_unix_s;
@@ -122,6 +128,7 @@ static const struct {
     {"<tree>", "calls and loops", indented_label},
     {"<caller>", "function", caller_name},
     {"<call-source>", "source", call_source},
+    {"<position>", "last seen in", rank_position},
     {"<started>", "started", run_start},
     {"<job>", "job", run_job},
     {"<ranks>", "ranks", run_ranks},
