@@ -18,6 +18,7 @@
 #define MAX_CPUS 8192
 #define MAX_RING_BYTES (1u << 20)
 #define MIN_RING_BYTES (16u << 10)
+#define MAX_EXIT_RING_BYTES (64u << 10)
 #define MAX_TOTAL_BYTES (8u << 20)
 #define MAX_STACK_BYTES 63488u /* a record's size has 16 bits */
 #define MIN_STACK_BYTES 4096u
@@ -26,6 +27,7 @@
 struct ring {
     int cpu;
     int fd;
+    bool for_exits;
     bool refused;
     struct perf_event_mmap_page *page; /* NULL until a thread may run on the CPU */
     size_t size;
@@ -43,6 +45,7 @@ struct adv_perf {
     size_t count;
     size_t mapped;
     size_t ring_bytes;
+    size_t exit_ring_bytes;
     size_t stack_bytes;
     size_t next_thread;
     int64_t period_ns;
@@ -108,6 +111,10 @@ static void choose_sizes(struct adv_perf *perf, size_t per_ring_bytes)
         perf->stack_bytes = MAX_STACK_BYTES;
     if (perf->stack_bytes < MIN_STACK_BYTES)
         perf->stack_bytes = MIN_STACK_BYTES;
+    perf->exit_ring_bytes = MAX_EXIT_RING_BYTES;
+    while (perf->exit_ring_bytes > page &&
+           perf->ring_bytes + perf->exit_ring_bytes + 2 * page > per_ring_bytes)
+        perf->exit_ring_bytes /= 2;
 }
 
 static int open_event(struct perf_event_attr *attr, int32_t pid, int cpu)
@@ -127,13 +134,21 @@ static int open_events(struct adv_perf *perf, int32_t pid, const struct cpus *re
 {
     struct perf_event_attr attr = adv_perf_attributes(perf->period_ns, perf->stack_bytes);
 
-    perf->rings = adv_alloc((size_t)cpu_count(reachable), sizeof *perf->rings);
+    perf->rings = adv_alloc(2 * (size_t)cpu_count(reachable), sizeof *perf->rings);
     for (int cpu = 0; cpu < MAX_CPUS; cpu++) {
         int fd = has_cpu(reachable, cpu) ? open_event(&attr, pid, cpu) : 0;
         if (fd < 0)
             return adv_error_errno(err, "perf_event_open");
         if (has_cpu(reachable, cpu))
             perf->rings[perf->count++] = (struct ring){.cpu = cpu, .fd = fd};
+    }
+    /* These come last, and so get what memory the samples leave. */
+    attr = adv_perf_exit_attributes();
+    for (size_t i = 0, cpus = perf->count; i < cpus; i++) {
+        struct ring ring = {.cpu = perf->rings[i].cpu, .for_exits = true};
+        ring.fd = open_event(&attr, pid, ring.cpu);
+        if (ring.fd >= 0)
+            perf->rings[perf->count++] = ring;
     }
     return 0;
 }
@@ -157,7 +172,10 @@ static int open_anchor(int32_t pid)
 
 static int map_ring(struct adv_perf *perf, struct ring *ring)
 {
-    for (size_t size = perf->ring_bytes; size >= 2 * perf->stack_bytes; size /= 2) {
+    size_t most = ring->for_exits ? perf->exit_ring_bytes : perf->ring_bytes;
+    size_t least = ring->for_exits ? (size_t)getpagesize() : 2 * perf->stack_bytes;
+
+    for (size_t size = most; size >= least; size /= 2) {
         void *memory = mmap(NULL, size + (size_t)getpagesize(), PROT_READ | PROT_WRITE, MAP_SHARED,
                             ring->fd, 0);
         if (memory == MAP_FAILED)
@@ -170,7 +188,8 @@ static int map_ring(struct adv_perf *perf, struct ring *ring)
                          &(struct epoll_event){.events = EPOLLIN | EPOLLET});
     }
     ring->refused = true;
-    return -1;
+    /* Threads then keep the CPU time that we last saw. */
+    return ring->for_exits ? 0 : -1;
 }
 
 static int map_rings(struct adv_perf *perf, const struct cpus *cpus)
@@ -283,7 +302,6 @@ static struct ring *earliest_ring(struct adv_perf *perf)
         if (ring->tail == ring->head)
             continue;
         header = next_header(ring);
-        /* A thread that ends writes to the rings of other CPUs, which nothing guards against. */
         if (header.size < 2 * sizeof header || header.size % sizeof header ||
             header.size > ring->head - ring->tail) {
             adv_recorder_rank(perf->tracker->recorder)->samples_lost++;
@@ -331,7 +349,7 @@ int64_t adv_perf_cpu_ns(const struct adv_perf *perf)
 {
     int64_t total_ns = 0;
 
-    for (size_t i = 0; i < perf->count; i++) {
+    for (size_t i = 0; i < perf->count && !perf->rings[i].for_exits; i++) {
         int64_t count_ns;
         if (read(perf->rings[i].fd, &count_ns, sizeof count_ns) == sizeof count_ns)
             total_ns += count_ns;

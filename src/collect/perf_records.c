@@ -76,7 +76,6 @@ struct perf_event_attr adv_perf_attributes(int64_t period_ns, size_t stack_bytes
         .disabled = 1,
         .enable_on_exec = 1,
         .inherit = 1,
-        .inherit_stat = 1, /* a thread's CPU time is reported when it ends */
         .exclude_hv = 1,
         .mmap = 1,
         .comm = 1,
@@ -87,6 +86,25 @@ struct perf_event_attr adv_perf_attributes(int64_t period_ns, size_t stack_bytes
         .clockid = CLOCK_MONOTONIC,
         /* Frames past the end of the copy are read from live memory, so the sooner the better. */
         .wakeup_events = 1,
+    };
+}
+
+struct perf_event_attr adv_perf_exit_attributes(void)
+{
+    return (struct perf_event_attr){
+        .size = sizeof(struct perf_event_attr),
+        .type = PERF_TYPE_SOFTWARE,
+        .config = PERF_COUNT_SW_TASK_CLOCK,
+        .sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
+        .disabled = 1,
+        .enable_on_exec = 1,
+        .inherit = 1,
+        .inherit_stat = 1,
+        .exclude_kernel = 1, /* which a clock that only counts does not heed */
+        .exclude_hv = 1,
+        .sample_id_all = 1,
+        .use_clockid = 1,
+        .clockid = CLOCK_MONOTONIC,
     };
 }
 
