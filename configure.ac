@@ -28,8 +28,27 @@ PKG_PROG_PKG_CONFIG
 AS_IF([test -z "$PKG_CONFIG"], [ADV_MISSING([pkg-config], [pkg-config])])
 AM_PATH_PYTHON([3.6], [], [ADV_MISSING([Python 3], [python3])])
 
-ADV_NEED_MODULE([MPI], [ompi-c], [libopenmpi-dev])
-ADV_NEED_MODULE([HDF5], [hdf5-openmpi], [libhdf5-openmpi-dev])
+AC_ARG_WITH([mpi],
+  [AS_HELP_STRING([--with-mpi=openmpi|mpich], [the kind of MPI whose calls are counted (openmpi);
+    MPI_CFLAGS, MPI_LIBS, HDF5_CFLAGS and HDF5_LIBS select a site's own build])],
+  [], [with_mpi=openmpi])
+AS_CASE([$with_mpi],
+  [openmpi], [mpi_module=ompi-c mpi_macro=OPEN_MPI],
+  [mpich], [mpi_module=mpich mpi_macro=MPICH_VERSION
+    AC_DEFINE([ADV_WITH_MPICH], [1], [The MPI is MPICH, not Open MPI.])],
+  [AC_MSG_ERROR([--with-mpi takes openmpi or mpich, not '$with_mpi'])])
+AM_CONDITIONAL([WITH_MPICH], [test "$with_mpi" = mpich])
+ADV_NEED_MODULE([MPI], [$mpi_module], [lib$with_mpi-dev])
+ADV_NEED_MODULE([HDF5], [hdf5-$with_mpi], [libhdf5-$with_mpi-dev])
+saved_CPPFLAGS=$CPPFLAGS
+CPPFLAGS="$CPPFLAGS $MPI_CFLAGS $HDF5_CFLAGS"
+AC_CHECK_DECL([$mpi_macro], [],
+  [AC_MSG_ERROR([MPI_CFLAGS ($MPI_CFLAGS) leads to no mpi.h of $with_mpi: see --with-mpi])],
+  [#include <mpi.h>])
+AC_CHECK_DECL([H5Pset_fapl_mpio], [], [ADV_MISSING([parallel HDF5], [libhdf5-$with_mpi-dev])],
+  [#include <hdf5.h>])
+CPPFLAGS=$saved_CPPFLAGS
+
 ADV_NEED_MODULE([ELF], [libelf], [libelf-dev])
 ADV_NEED_MODULE([DW], [libdw], [libdw-dev])
 ADV_NEED_MODULE([JANSSON], [jansson], [libjansson-dev])

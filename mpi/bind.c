@@ -1,5 +1,6 @@
 #include "mpi/bind.h"
 
+#include "mpi/fortran.h"
 #include "mpi/library.h"
 #include "mpi/lookup.h"
 #include "mpi/region.h"
@@ -27,7 +28,7 @@ static void report_foreign(void)
 /* The library is examined outside our lock: a constructor that calls MPI holds the loader's. */
 static void decide(const void *caller)
 {
-    struct adv_library library;
+    struct adv_library library = {0};
     bool ours = adv_library_find(&library, caller);
 
     pthread_mutex_lock(&lock);
@@ -60,18 +61,31 @@ static adv_code find_next(const char *name, const void *caller)
     return (adv_code)adv_lookup(profiled, caller);
 }
 
-__attribute__((used)) adv_code adv_bind(unsigned function, const void *caller)
+static bool is_counted(const struct adv_function *function, adv_code next, const void *caller)
+{
+    bool fortran = function->binding != ADV_BINDING_C;
+
+    if (fortran && adv_fortran_is_namesake(function->symbol, next))
+        return false;
+    if (!decided)
+        decide(caller);
+    return counting && (!fortran || adv_fortran_prepare(function->binding, caller));
+}
+
+__attribute__((used)) adv_code adv_bind(unsigned number, const void *caller)
 {
     int saved_errno = errno;
-    adv_code next = find_next(adv_functions[function].name, caller);
+    const struct adv_function *function = &adv_functions[number];
+    adv_code next = find_next(function->symbol, caller);
     adv_code entry = (adv_code)no_such_function;
 
     if (next) {
-        if (!decided)
-            decide(caller);
-        entry = counting ? adv_functions[function].wrapper : next;
-        adv_links[function].next = next;
-        adv_links[function].entry = entry;
+        entry = next;
+        if (is_counted(function, next, caller)) {
+            entry = function->wrapper;
+            adv_links[function->link].next = next;
+        }
+        adv_links[number].entry = entry;
     }
     errno = saved_errno;
     return entry;

@@ -7,9 +7,15 @@
 
 typedef void (*adv_code)(void);
 
+enum adv_binding { ADV_BINDING_C, ADV_BINDING_FORTRAN, ADV_BINDING_F08, ADV_BINDINGS };
+
+/* An exported symbol. The manglings of one Fortran name share a wrapper. */
 struct adv_function {
-    const char *name;
+    const char *symbol;
+    const char *name; /* of the call, in C */
     enum adv_family family;
+    enum adv_binding binding;
+    unsigned link; /* the one whose `next` the wrapper calls */
     adv_code wrapper;
 };
 
@@ -23,6 +29,6 @@ extern const struct adv_function adv_functions[];
 extern struct adv_link adv_links[] __attribute__((visibility("hidden")));
 
 /* Sets the function's link and returns its entry. caller is the call's return address. */
-adv_code adv_bind(unsigned function, const void *caller);
+adv_code adv_bind(unsigned number, const void *caller);
 
 #endif

@@ -1,12 +1,30 @@
 #include "mpi/collective.h"
 
+static MPI_Count block_count(const struct adv_blocks *blocks, int i)
+{
+    if (!blocks->counts)
+        return blocks->count;
+    if (blocks->large)
+        return ((const MPI_Count *)blocks->counts)[i];
+    return ((const int *)blocks->counts)[i];
+}
+
+static MPI_Datatype block_type(const struct adv_blocks *blocks, int i)
+{
+    if (!blocks->types)
+        return blocks->type;
+    if (blocks->fortran)
+        return ADV_F2C(Type, ((const MPI_Fint *)blocks->types)[i]);
+    return ((const MPI_Datatype *)blocks->types)[i];
+}
+
 static uint64_t block_bytes(const struct adv_call *call, const struct adv_blocks *blocks, int i)
 {
-    MPI_Count count = blocks->counts ? blocks->counts[i] : blocks->count;
+    MPI_Count count = block_count(blocks, i);
 
     if (count <= 0)
         return 0;
-    return adv_bytes(call->thread, count, blocks->types ? blocks->types[i] : blocks->type);
+    return adv_bytes(call->thread, count, block_type(blocks, i));
 }
 
 /* The sum of n blocks, less those that absent marks, if it is given. */

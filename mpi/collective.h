@@ -2,19 +2,24 @@
 #ifndef ADV_MPI_COLLECTIVE_H
 #define ADV_MPI_COLLECTIVE_H
 
+#include "mpi/fortran.h"
 #include "mpi/transfer.h"
 
 /* A buffer with one block for each peer. An array, where given, replaces the single value. */
 struct adv_blocks {
     MPI_Count count;
-    const int *counts;
+    const void *counts;
+    bool large; /* counts holds MPI_Count, not int */
     MPI_Datatype type;
-    const MPI_Datatype *types;
+    const void *types;
+    bool fortran; /* types holds MPI_Fint, not MPI_Datatype */
 };
 
+#define ADV_COUNTS(ns) .counts = (ns), .large = sizeof *(ns) > sizeof(int)
 #define ADV_EQUAL(n, t) (&(struct adv_blocks){.count = (n), .type = (t)})
-#define ADV_VARIED(ns, t) (&(struct adv_blocks){.counts = (ns), .type = (t)})
-#define ADV_TYPED(ns, ts) (&(struct adv_blocks){.counts = (ns), .types = (ts)})
+#define ADV_VARIED(ns, t) (&(struct adv_blocks){ADV_COUNTS(ns), .type = (t)})
+#define ADV_TYPED(ns, ts) \
+    (&(struct adv_blocks){ADV_COUNTS(ns), .types = (ts), .fortran = ADV_ARE_FORTRAN(ts)})
 
 void adv_moves_broadcast(struct adv_call *call, struct adv_transfer *transfer, MPI_Count count,
                          MPI_Datatype type, int root, MPI_Comm comm);

@@ -11,7 +11,8 @@ struct adv_watch {
     int count; /* 0 if the arguments are wrong, or there is no memory */
     bool failed;
     uint64_t made;
-    const MPI_Request *variables;
+    enum adv_binding binding;
+    struct adv_requests requests;
     MPI_Request *handles; /* with room for as many statuses after them, if on the heap */
     MPI_Request few_handles[ADV_WATCH_FEW];
     MPI_Status few_statuses[ADV_WATCH_FEW];
@@ -21,26 +22,25 @@ struct adv_watch {
 void adv_watch_copy_many(struct adv_watch *watch);
 void adv_watch_clean_up(struct adv_call *call, struct adv_watch *watch);
 
-static inline void adv_watch_begin(struct adv_watch *watch, int count, const MPI_Request *requests)
+static inline void adv_watch_begin(struct adv_watch *watch, enum adv_binding binding, int count,
+                                   struct adv_requests requests)
 {
-    watch->count = requests && count > 0 ? count : 0;
+    watch->binding = binding;
+    watch->count = requests.variables && count > 0 ? count : 0;
     watch->made = atomic_load_explicit(&adv_requests_made, memory_order_relaxed);
-    watch->variables = requests;
+    watch->requests = requests;
     watch->handles = watch->few_handles;
     if (watch->count > ADV_WATCH_FEW) {
         adv_watch_copy_many(watch);
         return;
     }
-    /* volatile keeps this short loop from becoming a string instruction, which starts slowly. */
     for (int i = 0; i < watch->count; i++)
-        watch->few_handles[i] = ((const volatile MPI_Request *)requests)[i];
+        watch->few_handles[i] = adv_requests_handle(requests, i);
 }
 
-/* The program's statuses, or else ours. */
-static inline MPI_Status *adv_watch_statuses(struct adv_watch *watch, MPI_Status *statuses)
+/* Our own statuses, one for each request that is watched. */
+static inline MPI_Status *adv_watch_statuses(struct adv_watch *watch)
 {
-    if (statuses != MPI_STATUSES_IGNORE || watch->count == 0)
-        return statuses;
     if (watch->handles == watch->few_handles)
         return watch->few_statuses;
     return (MPI_Status *)(watch->handles + watch->count);
@@ -56,11 +56,16 @@ int adv_watch_raise_hidden(const struct adv_watch *watch, int rc, const MPI_Stat
 static inline bool adv_watch_answered(struct adv_watch *watch, int rc)
 {
     watch->failed = rc != MPI_SUCCESS;
-    return watch->count > 0 && (rc == MPI_SUCCESS || rc == MPI_ERR_IN_STATUS);
+    if (rc == MPI_ERR_IN_STATUS &&
+        (watch->binding == ADV_BINDING_C || ADV_FORTRAN_ANSWERS_ON_ERROR))
+        return watch->count > 0;
+    return watch->count > 0 && rc == MPI_SUCCESS;
 }
 
-/* which may be MPI_UNDEFINED, and so may done. */
-void adv_completed_one(struct adv_call *call, struct adv_watch *watch, int which,
+/* offset counts from 0, and which as the binding does. which and done may be MPI_UNDEFINED. */
+void adv_completed_one(struct adv_call *call, struct adv_watch *watch, int offset,
+                       const MPI_Status *status);
+void adv_completed_any(struct adv_call *call, struct adv_watch *watch, int which,
                        const MPI_Status *status);
 void adv_completed_all(struct adv_call *call, struct adv_watch *watch, const MPI_Status *statuses);
 void adv_completed_some(struct adv_call *call, struct adv_watch *watch, int done, const int *which,

@@ -44,8 +44,10 @@ bool adv_library_find(struct adv_library *library, const void *caller)
         return false;
     ADV_MPI_FUNCTIONS(FIND_FUNCTION)
     ADV_MPI_GLOBALS(FIND_GLOBAL)
+#ifdef ADV_MPI_REQUEST_ERROR_RAISER
     library->raise_request_error =
         (adv_request_error_raiser *)adv_lookup_in(search.handle, ADV_MPI_REQUEST_ERROR_RAISER);
+#endif
     return search.complete;
 }
 

@@ -3,7 +3,7 @@
 #ifndef ADV_MPI_LIBRARY_H
 #define ADV_MPI_LIBRARY_H
 
-#include "mpi/openmpi.h"
+#include "mpi/kind.h"
 
 #define ADV_MPI_FUNCTIONS(X) \
     X(Allreduce) \
@@ -32,7 +32,8 @@
     X(Request_get_status) \
     X(Topo_test) \
     X(Type_get_envelope) \
-    X(Type_size_x)
+    X(Type_size_x) \
+    ADV_MPI_CONVERSIONS(X)
 
 #define ADV_FUNCTION_MEMBER(name) __typeof__(PMPI_##name) *(name);
 #define ADV_GLOBAL_MEMBER(name) void *(name);

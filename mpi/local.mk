@@ -7,6 +7,7 @@ libadvmpi_mpi_so_SOURCES = \
 	mpi/comm.c mpi/comm.h \
 	mpi/completion.c mpi/completion.h \
 	mpi/datatype.c mpi/datatype.h \
+	mpi/fortran.c mpi/fortran.h \
 	mpi/index.c mpi/index.h \
 	mpi/library.c mpi/library.h \
 	mpi/lookup.c mpi/lookup.h \
@@ -18,18 +19,24 @@ libadvmpi_mpi_so_SOURCES = \
 	mpi/staging.c mpi/staging.h \
 	mpi/thread.c mpi/thread.h \
 	mpi/x86_64.c mpi/x86_64.h \
-	mpi/call.h mpi/openmpi.h mpi/poll.c mpi/transfer.h mpi/wrapper.h mpi/writer.h
+	mpi/call.h mpi/kind.h mpi/poll.c mpi/transfer.h mpi/wrapper.h mpi/writer.h
+if WITH_MPICH
+libadvmpi_mpi_so_SOURCES += mpi/mpich.c mpi/mpich.h
+else
+libadvmpi_mpi_so_SOURCES += mpi/openmpi.c mpi/openmpi.h
+endif
 nodist_libadvmpi_mpi_so_SOURCES = mpi/wrappers.c
 libadvmpi_mpi_so_CFLAGS = $(AM_CFLAGS) $(MPI_CFLAGS) -pthread -fasynchronous-unwind-tables
 libadvmpi_mpi_so_LDFLAGS = $(AM_LDFLAGS) -shared -Wl,-z,defs
 libadvmpi_mpi_so_LDADD = -ldl
-EXTRA_DIST += mpi/calls.txt mpi/generate.py
+wrapper_generator = mpi/bindings.py mpi/calls.txt mpi/generate.py mpi/table.py
+EXTRA_DIST += $(wrapper_generator)
 CLEANFILES += mpi/wrappers.c mpi/declared.i
 
-mpi/wrappers.c: mpi/generate.py mpi/calls.txt
+mpi/wrappers.c: $(wrapper_generator) config.h
 	$(AM_V_GEN)$(MKDIR_P) mpi && \
-	echo '#include <mpi.h>' | $(CC) -E $(CPPFLAGS) $(MPI_CFLAGS) - >mpi/declared.i && \
-	$(PYTHON) $(srcdir)/mpi/generate.py $(srcdir)/mpi/calls.txt mpi/declared.i >$@.new && \
+	$(CC) -E -dD -I. $(AM_CPPFLAGS) $(CPPFLAGS) $(MPI_CFLAGS) $(srcdir)/mpi/kind.h >mpi/declared.i && \
+	$(PYTHON) -B $(srcdir)/mpi/generate.py $(srcdir)/mpi/calls.txt mpi/declared.i >$@.new && \
 	mv $@.new $@
 
 # It stays loaded, since HDF5 leaves an exit handler and an attribute on MPI_COMM_SELF.

@@ -48,3 +48,26 @@ int MPI_Pcontrol(int level, ...)
         next = (int (*)(int, ...))adv_lookup("MPI_Pcontrol", __builtin_return_address(0));
     return next ? next(level, more[0], more[1], more[2]) : 0;
 }
+
+/* The standard gives Fortran the level alone; MPICH adds ierror, and other tools a name. */
+typedef void fortran_pcontrol(const int *level, void *second, void *third, void *fourth);
+
+#define FORTRAN_PCONTROL(symbol) \
+    __attribute__((visibility("default"))) fortran_pcontrol symbol; \
+    void symbol(const int *level, void *second, void *third, void *fourth) \
+    { \
+        static fortran_pcontrol *_Atomic found; \
+        fortran_pcontrol *next = found; \
+\
+        if (!next) \
+            found = next = (fortran_pcontrol *)adv_lookup(#symbol, __builtin_return_address(0)); \
+        adv_pcontrol(*level); \
+        if (next) \
+            next(level, second, third, fourth); \
+    }
+
+FORTRAN_PCONTROL(mpi_pcontrol)
+FORTRAN_PCONTROL(mpi_pcontrol_)
+FORTRAN_PCONTROL(mpi_pcontrol__)
+FORTRAN_PCONTROL(MPI_PCONTROL)
+FORTRAN_PCONTROL(mpi_pcontrol_f08_)

@@ -8,15 +8,25 @@
 #include <unistd.h>
 
 static bool is_rank;
+static bool has_world;
+static _Atomic int sessions;
+
+static bool claim_rank(void)
+{
+    int32_t holder = 0;
+
+    if (atomic_compare_exchange_strong(&adv_region->rank_pid, &holder, getpid()))
+        is_rank = true;
+    return is_rank;
+}
 
 void adv_rank_starting(void)
 {
     int saved_errno = errno;
-    int32_t nobody = 0;
 
-    if (!atomic_compare_exchange_strong(&adv_region->rank_pid, &nobody, getpid()))
+    if (has_world || !claim_rank())
         return;
-    is_rank = true;
+    has_world = true;
     if (adv_region->collective)
         adv_staging_announce();
     errno = saved_errno;
@@ -41,6 +51,19 @@ void adv_rank_started(void)
         adv_staging_join(rank, size);
     }
     errno = saved_errno;
+}
+
+void adv_rank_session_started(void)
+{
+    sessions++;
+    if (claim_rank() && !has_world)
+        adv_region->mpi_state = ADV_MPI_STARTED;
+}
+
+void adv_rank_session_ended(void)
+{
+    if (--sessions == 0 && is_rank && !has_world)
+        adv_region->mpi_state = ADV_MPI_FINALIZED;
 }
 
 void adv_rank_finalized(struct adv_call *call)

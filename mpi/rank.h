@@ -8,6 +8,11 @@
 void adv_rank_starting(void);
 void adv_rank_started(void);
 
+/* After MPI_Session_init and MPI_Session_finalize. With no MPI_Init there is no world in which to
+ * agree, so such a rank's figures go by its journal. */
+void adv_rank_session_started(void);
+void adv_rank_session_ended(void);
+
 /* After MPI_Finalize: takes our own work out of the call's time. */
 void adv_rank_finalized(struct adv_call *call);
 

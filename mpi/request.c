@@ -4,7 +4,7 @@
 #include <pthread.h>
 
 /* Operations that share a handle belong to threads that are just returning from MPI, or were
- * completed where we do not see it (in a callback, from Fortran). This bounds the second kind. */
+ * completed where we do not see it (in a callback, through PMPI). This bounds the second kind. */
 enum { MOST_PER_HANDLE = 64 };
 
 struct operation {
@@ -125,34 +125,39 @@ static void remember(MPI_Request request, const struct adv_transfer *transfer,
     unlock();
 }
 
-static struct adv_cached_send *cached_send(const struct adv_call *call, const MPI_Request *variable)
+static struct adv_cached_send *cached_send(const struct adv_call *call, const void *variable)
 {
-    return &call->thread->sends[(uintptr_t)variable / sizeof(MPI_Request) % ADV_CACHED_SENDS];
+    return &call->thread->sends[(uintptr_t)variable / sizeof(MPI_Fint) % ADV_CACHED_SENDS];
 }
 
 void adv_request_begun(struct adv_call *call, const struct adv_transfer *transfer,
-                       const MPI_Request *request)
+                       struct adv_requests request)
 {
+    MPI_Request handle = adv_requests_handle(request, 0);
+
     adv_transfer_count(call, transfer);
-    if (*request != ADV_REQUEST_SHARED)
-        remember(*request, transfer, call->place);
+    if (!ADV_REQUEST_IS_SHARED(handle))
+        remember(handle, transfer, call->place);
     else
-        *cached_send(call, request) = (struct adv_cached_send){request, transfer->sent};
+        *cached_send(call, request.variables) =
+            (struct adv_cached_send){request.variables, transfer->sent};
 }
 
 void adv_request_prepared(struct adv_call *call, const struct adv_transfer *transfer,
-                          const MPI_Request *request)
+                          struct adv_requests request)
 {
+    MPI_Request handle = adv_requests_handle(request, 0);
+
     (void)call;
-    if (*request != ADV_REQUEST_SHARED)
-        remember(*request, transfer, NULL);
+    if (!ADV_REQUEST_IS_SHARED(handle))
+        remember(handle, transfer, NULL);
 }
 
-void adv_requests_start(struct adv_call *call, int count, const MPI_Request *requests)
+void adv_requests_start(struct adv_call *call, int count, struct adv_requests requests)
 {
     lock();
     for (int i = 0; i < count; i++) {
-        struct operation **link = find(requests[i], UINT64_MAX);
+        struct operation **link = find(adv_requests_handle(requests, i), UINT64_MAX);
 
         if (link && (*link)->persistent) {
             (*link)->origin = call->place;
@@ -186,16 +191,16 @@ static void settle(struct adv_call *call, const struct operation *operation,
 }
 
 void adv_request_completed(struct adv_call *call, MPI_Request handle, uint64_t made,
-                           const MPI_Request *variable, const MPI_Status *status)
+                           struct adv_requests variable, const MPI_Status *status)
 {
     struct operation **link;
 
     if (handle == MPI_REQUEST_NULL)
         return;
-    if (handle == ADV_REQUEST_SHARED) {
-        struct adv_cached_send *send = cached_send(call, variable);
+    if (ADV_REQUEST_IS_SHARED(handle)) {
+        struct adv_cached_send *send = cached_send(call, variable.variables);
 
-        if (send->variable == variable) {
+        if (send->variable == variable.variables) {
             call->size += send->size;
             send->variable = NULL;
         }
@@ -207,31 +212,33 @@ void adv_request_completed(struct adv_call *call, MPI_Request handle, uint64_t m
         if ((*link)->origin && status)
             settle(call, *link, status);
         (*link)->origin = NULL;
-        if (*variable == MPI_REQUEST_NULL)
+        if (adv_request_is_null(variable))
             forget(link);
     }
     unlock();
 }
 
-void adv_request_freeing(struct adv_call *call, const MPI_Request *request)
+void adv_request_freeing(struct adv_call *call, struct adv_requests request)
 {
     int saved_errno = errno;
     struct operation freed = {0};
     struct operation **link;
+    MPI_Request handle;
     MPI_Status status;
     int complete = 0;
 
-    if (!request)
+    if (!request.variables)
         return;
+    handle = adv_requests_handle(request, 0);
     lock();
-    link = find(*request, UINT64_MAX);
+    link = find(handle, UINT64_MAX);
     if (link) {
         freed = **link;
         forget(link);
     }
     unlock();
     if (freed.origin && freed.transfer.arrival != ADV_ARRIVAL_KNOWN &&
-        adv_mpi.Request_get_status(*request, &complete, &status) == MPI_SUCCESS && complete)
+        adv_mpi.Request_get_status(handle, &complete, &status) == MPI_SUCCESS && complete)
         settle(call, &freed, &status);
     errno = saved_errno;
 }

@@ -7,7 +7,7 @@
 #include "profile/shared.h"
 
 /* Lengths of the caches, in each of which a key has one slot. */
-enum { ADV_CACHED_TYPES = 64, ADV_CACHED_COMMS = 32, ADV_CACHED_SENDS = 256 };
+enum { ADV_CACHED_TYPES = 64, ADV_CACHED_COMMS = 32, ADV_CACHED_SENDS = 512 };
 
 struct adv_cached_type {
     MPI_Datatype type;
@@ -20,9 +20,9 @@ struct adv_cached_comm {
     struct adv_comm *facts;
 };
 
-/* A request with the handle ADV_REQUEST_SHARED, known by the variable that holds it. */
+/* A request whose handle is shared with others, known by the variable that holds it. */
 struct adv_cached_send {
-    const MPI_Request *variable;
+    const void *variable;
     uint64_t size;
 };
 

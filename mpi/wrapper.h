@@ -7,12 +7,20 @@
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC optimize("no-reorder-blocks-and-partition", "no-partial-inlining", "no-ipa-icf")
 #endif
-#define ADV_BODY __attribute__((visibility("default"), flatten))
+#define ADV_FAST_BODY __attribute__((visibility("default"), flatten))
+#define ADV_SMALL_BODY __attribute__((visibility("default"), cold))
+
+/* MPI 4.0 declares MPI_Pready_list's array const; not every library does. */
+#define ADV_PARTITION_LIST \
+    __typeof__(_Generic(&MPI_Pready_list, int (*)(int, int *, MPI_Request) \
+                        : (int *)0, default \
+                        : (const int *)0))
 
 #include "mpi/bind.h"
 #include "mpi/call.h"
 #include "mpi/collective.h"
 #include "mpi/completion.h"
+#include "mpi/fortran.h"
 #include "mpi/rank.h"
 #include "mpi/request.h"
 #include "mpi/transfer.h"

@@ -4,7 +4,7 @@ share_build_manpage_LDADD = libcli.a libbase.a
 
 nodist_man1_MANS = share/man/advmpi.1
 EXTRA_DIST += share/man/advmpi.1.in share/build/configure-tree share/build/install-packages \
-	share/build/openmpi.bash share/build/packages share/build/unconfigured.bash
+	share/build/mpich.bash share/build/openmpi.bash share/build/packages share/build/unconfigured.bash
 CLEANFILES += share/man/advmpi.1
 
 share/man/advmpi.1: share/man/advmpi.1.in share/build/manpage$(EXEEXT)
@@ -12,7 +12,7 @@ share/man/advmpi.1: share/man/advmpi.1.in share/build/manpage$(EXEEXT)
 	share/build/manpage <$(srcdir)/share/man/advmpi.1.in >$@.tmp && mv $@.tmp $@
 
 dist_doc_DATA = share/doc/collecting.md share/doc/columns.md share/doc/file-format.md share/doc/read_project.py \
-	share/doc/limits.md share/doc/ranks.md share/doc/reports.md share/doc/samplers.md share/doc/slurm.md
+	share/doc/limits.md share/doc/mpi.md share/doc/ranks.md share/doc/reports.md share/doc/samplers.md share/doc/slurm.md
 
 noinst_PROGRAMS += share/build/columns
 share_build_columns_SOURCES = share/build/columns.c

@@ -7,7 +7,12 @@ SOURCE_ROOT=$(cd "${BASH_SOURCE[0]%/*}/.." && pwd)
 export SOURCE_ROOT
 # shellcheck source=share/build/openmpi.bash
 source "$SOURCE_ROOT/share/build/openmpi.bash"
+# shellcheck source=share/build/mpich.bash
+source "$SOURCE_ROOT/share/build/mpich.bash"
 confine_mpi_to_this_machine
+confine_mpich_to_this_machine
+# The MPI that the advmpi under test was built for: openmpi or mpich.
+export ADV_MPI=${ADV_MPI:-openmpi}
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1
 
 # Debian's h5py belongs to this interpreter, whichever python3 comes first on PATH.
@@ -46,12 +51,19 @@ compile() {
     esac
 }
 
-# compile_mpi NAME SOURCE [ARG...]: the same, against Open MPI.
+# mpi_tool mpicc|mpiexec|...: that of $ADV_MPI.
+mpi_tool() {
+    "${ADV_MPI}_tool" "$1"
+}
+
+# compile_mpi NAME SOURCE [ARG...]: the same, against $ADV_MPI.
 compile_mpi() {
+    # gcc takes MPICH's MPI_STATUSES_IGNORE for an array that is too small.
+    [[ $ADV_MPI != mpich ]] || set -- "$@" -Wno-stringop-overflow
     case $2 in
-    *.[fF] | *.[fF][0-9][0-9]) compile_with "$(openmpi_tool mpifort)" "$@" ;;
-    *.cc | *.cpp) compile_with "$(openmpi_tool mpicxx)" "$@" -DOMPI_SKIP_MPICXX ;;
-    *) compile_with "$(openmpi_tool mpicc)" "$@" ;;
+    *.[fF] | *.[fF][0-9][0-9]) compile_with "$(mpi_tool mpifort)" "$@" ;;
+    *.cc | *.cpp) compile_with "$(mpi_tool mpicxx)" "$@" -DOMPI_SKIP_MPICXX ;;
+    *) compile_with "$(mpi_tool mpicc)" "$@" ;;
     esac
 }
 
@@ -63,7 +75,7 @@ with_deadline() {
 
 # mpi_run RANKS [MPIRUN-OPTION...] COMMAND...
 mpi_run() {
-    with_deadline "$(openmpi_tool mpirun)" -n "$@"
+    with_deadline "$(mpi_tool mpiexec)" -n "$@"
 }
 
 # report NAME FILTER [ADVMPI-OPTION...]: prints what the jq FILTER makes of the JSON report.

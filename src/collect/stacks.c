@@ -51,12 +51,17 @@ static const char *wrapped_call(const struct adv_frame *frame)
     const struct adv_module *module = frame->mapping ? frame->mapping->owner : NULL;
     size_t prefix = strlen(ADV_WRAPPER_PREFIX);
     struct adv_function function;
+    const char *binding;
 
     if (!module || !module->is_layer || !module->elf ||
         !adv_elf_function_at(module->elf, frame->address - frame->mapping->bias, &function) ||
         !function.symbol || strncmp(function.symbol, ADV_WRAPPER_PREFIX, prefix) != 0)
         return NULL;
-    return adv_intern(function.symbol + prefix);
+    binding = strstr(function.symbol + prefix, ADV_WRAPPER_SEPARATOR);
+    if (!binding)
+        return adv_intern(function.symbol + prefix);
+    return adv_intern_format("%.*s", (int)(binding - function.symbol - prefix),
+                             function.symbol + prefix);
 }
 
 int64_t adv_stacks_context(struct adv_tracker *tracker, const struct adv_thread *thread,

@@ -19,6 +19,8 @@
 /* Every wrapper also has this prefix and its C name as a dynamic symbol of its real body
  * (advmpi_MPI_Send), by which the collector names the call that a sample fell in. */
 #define ADV_WRAPPER_PREFIX "advmpi_"
+/* In a Fortran wrapper's symbol, this and the binding follow the call's C name. */
+#define ADV_WRAPPER_SEPARATOR "__"
 
 #define ADV_SHARED_THREADS 1024
 #define ADV_SHARED_SITES 32768

@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # The reports against the program's own clocks in the same run: loops within 5% of its CPU time,
 # and MPI calls within 2% of its wall time. Neither depends on how fast or busy the machine is.
+# bats file_tags=only:openmpi
 
 load ../helpers
 

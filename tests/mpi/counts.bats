@@ -2,39 +2,7 @@
 # Calls, bytes and traffic are exactly what the programs say that they did.
 
 load ../helpers
-
-# survey RANKS [ADVMPI-OPTION...] -- PROGRAM...
-survey() {
-    mpi_run "$1" advmpi --collect survey --quiet "${@:2}"
-}
-
-expected_counts() {
-    awk '{ count[$1] += $2; sent[$1] += $3; received[$1] += $4 }
-        END { for (name in count)
-            printf "%s %.0f %.0f %.0f\n", name, count[name], sent[name], received[name] }' \
-        expected.* | sort
-}
-
-reported_counts() {
-    {
-        report mpi '.rows[] | "\(.call) \(.calls) \(.bytes_sent) \(.bytes_received)"'
-        report traffic '.rows[] | "\(.from_rank)>\(.to_rank) \(.messages) \(.bytes) 0"'
-    } | sort
-}
-
-# counts_are_exact WRITER
-counts_are_exact() {
-    [ -s expected.0 ]
-    diff <(expected_counts) <(reported_counts)
-    assert_report runs ".rows[] | .writer == \"$1\" and .status == \"complete\""
-}
-
-# check_counts NAME RANKS [COMPILER-ARG...]
-check_counts() {
-    compile_mpi "$1" "counts_$1.c" "${@:3}"
-    survey "$2" -- "$PROGRAMS/$1"
-    counts_are_exact parallel
-}
+load counting
 
 # All but their times.
 call_sites() {
@@ -64,6 +32,18 @@ call_sites() {
 
 @test "a message of more than 2 GiB" {
     check_counts large 1
+}
+
+# bats test_tags=only:mpich
+@test "large counts, and persistent collective and partitioned operations" {
+    check_counts mpi4 2
+}
+
+# bats test_tags=only:mpich
+@test "MPI Sessions" {
+    compile_mpi session counts_session.c
+    survey 2 -- session
+    counts_are_exact serial
 }
 
 @test "a spawned child is not counted as its parent" {

@@ -30,7 +30,11 @@ int main(void)
     MPI_Type_contiguous(BYTES / 8, MPI_DOUBLE, &all);
     MPI_Type_commit(&all);
     EXPECT(0, BYTES, MPI_Irecv(large_buffer(), 1, all, 0, 0, MPI_COMM_WORLD, &request));
+#if MPI_VERSION >= 4
+    EXPECT(BYTES, 0, MPI_Send_c(large_buffer(), BYTES, MPI_BYTE, 0, 0, MPI_COMM_WORLD));
+#else
     EXPECT(BYTES, 0, MPI_Send(large_buffer(), BYTES / 8, MPI_DOUBLE, 0, 0, MPI_COMM_WORLD));
+#endif
     expect_messages(0, 1, BYTES);
     EXPECT(0, 0, MPI_Wait(&request, MPI_STATUS_IGNORE));
     return end();

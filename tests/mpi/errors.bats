@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # A request that fails looks the same to the program with and without the layer.
+# bats file_tags=only:openmpi
 
 load ../helpers
 

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # The collective write of the staged file, on its own.
+# bats file_tags=only:openmpi
 
 load ../helpers
 
