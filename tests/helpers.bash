@@ -59,7 +59,7 @@ mpi_tool() {
 # compile_mpi NAME SOURCE [ARG...]: the same, against $ADV_MPI.
 compile_mpi() {
     # gcc takes MPICH's MPI_STATUSES_IGNORE for an array that is too small.
-    [[ $ADV_MPI != mpich ]] || set -- "$@" -Wno-stringop-overflow
+    [[ $ADV_MPI != mpich || $2 != *.c ]] || set -- "$@" -Wno-stringop-overflow
     case $2 in
     *.[fF] | *.[fF][0-9][0-9]) compile_with "$(mpi_tool mpifort)" "$@" ;;
     *.cc | *.cpp) compile_with "$(mpi_tool mpicxx)" "$@" -DOMPI_SKIP_MPICXX ;;

@@ -46,6 +46,8 @@ call_sites() {
     counts_are_exact serial
 }
 
+# Debian's MPICH cannot spawn.
+# bats test_tags=only:openmpi
 @test "a spawned child is not counted as its parent" {
     OMPI_MCA_btl=self,tcp check_counts spawn 1
 }

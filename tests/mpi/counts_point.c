@@ -188,6 +188,8 @@ static void erroneous(void)
     EXPECT(0, 0, MPI_Irecv(in, 1, MPI_INT, previous, 0, WORLD, &requests[0]));
     post(2, 1, &requests[1]);
     EXPECT_ERROR(MPI_Waitall(2, requests, MPI_STATUSES_IGNORE));
+    /* MPICH leaves the requests after a failed one pending. */
+    EXPECT(0, 0, MPI_Wait(&requests[1], IGNORE));
 }
 
 static jmp_buf escape;

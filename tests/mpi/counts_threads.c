@@ -3,7 +3,14 @@
 
 #include <pthread.h>
 
-enum { WAVES = 3, THREADS = 8, ROUNDS = 20000 };
+enum { WAVES = 3, THREADS = 8 };
+
+/* MPICH's threads spin, and take long on few cores. */
+#ifdef MPICH
+enum { ROUNDS = 200 };
+#else
+enum { ROUNDS = 20000 };
+#endif
 
 struct worker {
     pthread_t thread;

@@ -16,13 +16,14 @@ build() {
 
 # check_binding PROGRAM [ARG...]
 check_binding() {
+    local unplaced="MPI_(Init_thread${UNPLACED:-}) "
     mpi_run 2 "$@" >bare
     survey 2 -- "$@" >profiled
     grep -q index bare
     diff bare profiled
     counts_are_exact parallel
-    diff <(sort -u sites.* | grep -v MPI_Init) <(report callsites '.rows[] |
-        select(.file | endswith(".F90")) | "\(.call) \(.line)"' | grep -v MPI_Init | sort -u)
+    diff <(sort -u sites.* | grep -vE "$unplaced") <(report callsites '.rows[] |
+        select(.file | endswith(".F90")) | "\(.call) \(.line)"' | grep -vE "$unplaced" | sort -u)
 }
 
 @test "mpif.h" {
@@ -32,7 +33,8 @@ check_binding() {
 
 @test "use mpi" {
     build module -DMODULE
-    check_binding module
+    # With Open MPI's module, gfortran's debug information has no line for these calls.
+    UNPLACED='|Comm_free|File_close|Finalize|Wait|Win_free' check_binding module
 }
 
 @test "use mpi_f08, with and without ierror" {
