@@ -149,7 +149,7 @@ static void free_launch(struct launch *launch)
     if (slot < LAUNCHES)
         launch_taken[slot] = false;
     else
-        free(launch);
+        free(launch); // NOLINT(clang-analyzer-unix.Malloc): not one of launches
 }
 
 static struct launch start_thread(struct launch *launch)

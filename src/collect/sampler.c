@@ -87,21 +87,26 @@ int64_t adv_sampler_due_ns(const struct adv_sampler *sampler)
 
 void adv_sampler_drain(struct adv_sampler *sampler)
 {
-    int64_t pause_ns = sampler->interval_ns > MIN_POLL_NS ? sampler->interval_ns : MIN_POLL_NS;
-    int64_t now_ns = adv_clock_ns();
-    bool busy;
-
     if (sampler->perf)
         adv_perf_drain(sampler->perf);
     if (!sampler->timing)
         return;
-    busy = adv_timer_drain(&sampler->timer);
-    if (now_ns >= sampler->next_poll_ns) {
-        busy |= adv_ptrace_tick(&sampler->ptrace);
-        sampler->next_poll_ns = now_ns + (busy || pause_ns > TICK_NS ? pause_ns : TICK_NS);
-    }
+    adv_timer_drain(&sampler->timer);
     adv_recorder_rank(sampler->tracker->recorder)->sampler =
         adv_intern(sampler->ptrace.samples > sampler->timer.samples ? "ptrace" : "timer");
+}
+
+void adv_sampler_poll(struct adv_sampler *sampler)
+{
+    int64_t pause_ns = sampler->interval_ns > MIN_POLL_NS ? sampler->interval_ns : MIN_POLL_NS;
+    int64_t now_ns = adv_clock_ns();
+    bool busy;
+
+    if (now_ns < adv_sampler_due_ns(sampler))
+        return;
+    busy = adv_timer_drain(&sampler->timer);
+    busy |= adv_ptrace_tick(&sampler->ptrace);
+    sampler->next_poll_ns = now_ns + (busy || pause_ns > TICK_NS ? pause_ns : TICK_NS);
 }
 
 void adv_sampler_look(struct adv_sampler *sampler)

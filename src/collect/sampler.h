@@ -35,9 +35,13 @@ static inline bool adv_sampler_is_on(const struct adv_sampler *sampler)
     return sampler->perf || sampler->timing;
 }
 
-/* adv_sampler_drain is due when this descriptor is readable (-1 never is), or at this time. */
+/* adv_sampler_drain is due when this descriptor is readable (-1 never is). */
 int adv_sampler_fd(const struct adv_sampler *sampler);
+
+/* For what has no descriptor. Call it last before sleeping: it may stop threads, which then stand
+ * still until adv_sampler_trapped. */
 int64_t adv_sampler_due_ns(const struct adv_sampler *sampler);
+void adv_sampler_poll(struct adv_sampler *sampler);
 
 /* Passes what has happened to the tracker. */
 void adv_sampler_drain(struct adv_sampler *sampler);

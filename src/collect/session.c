@@ -231,7 +231,7 @@ void adv_session_work(struct adv_session *session, const struct pollfd *fds)
 {
     int64_t now_ns = adv_clock_ns();
 
-    if (fds[0].revents || now_ns >= adv_sampler_due_ns(&session->sampler))
+    if (fds[0].revents)
         adv_sampler_drain(&session->sampler);
     if (fds[1].revents)
         serve(session);
@@ -245,6 +245,7 @@ void adv_session_work(struct adv_session *session, const struct pollfd *fds)
         flush(session, 0);
     else if (now_ns >= session->next_heartbeat_ns)
         append(session, adv_journal_moved(session->journal, &session->recorder.profile), 0);
+    adv_sampler_poll(&session->sampler);
 }
 
 void adv_session_warn(struct adv_session *session, int signal_number)

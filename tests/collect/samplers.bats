@@ -17,8 +17,7 @@ assert_worked() {
 
 @test "auto falls back to timers however perf events are refused, and says why once" {
     for rule in perf=EACCES perf=EPERM perf=ENOSYS enable; do
-        LAUNCH=(deny "$rule")
-        survey -- touchy 2>log
+        with_deadline deny "$rule" advmpi --collect survey -- touchy 2>log
         assert_worked timer
         [ "$(grep -c '^advmpi: sampling with timers' log)" = 1 ]
     done
@@ -80,6 +79,11 @@ assert_worked() {
 @test "5,000 threads leave no timer or mapping behind" {
     survey --sampler timer -- touchy churn
     assert_report threads '.rows | length == 5001'
+}
+
+@test "a timer that expires during exec does not kill the next program" {
+    survey --sampler timer --interval 0.1 -- touchy exec 300
+    assert_report summary '.run.ending == "exit 0"'
 }
 
 @test "timers work beside -pg and AddressSanitizer" {

@@ -145,6 +145,14 @@ static void set_uid_and_cancel(void)
     pthread_join(busy, NULL);
 }
 
+static void exec_again(char *self, int times)
+{
+    char left[16];
+
+    snprintf(left, sizeof left, "%d", times - 1);
+    REQUIRE(times == 0 || execlp(self, self, "exec", left, (char *)NULL) == 0);
+}
+
 int main(int argc, char **argv)
 {
     const char *mode = argc > 1 ? argv[1] : "";
@@ -163,6 +171,8 @@ int main(int argc, char **argv)
         churn_threads();
     else if (strcmp(mode, "setuid") == 0)
         set_uid_and_cancel();
+    else if (strcmp(mode, "exec") == 0)
+        exec_again(argv[0], atoi(argv[2]));
     else
         run_thread(work, 1 << 20);
     return 0;
