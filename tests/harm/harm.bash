@@ -3,7 +3,7 @@ load ../collect/collect
 
 # Every test runs under each of these: the words after --collect. $HARM_COLLECTIONS, with commas
 # between entries, replaces the list.
-IFS=, read -ra COLLECTIONS <<<"${HARM_COLLECTIONS:-survey}"
+IFS=, read -ra COLLECTIONS <<<"${HARM_COLLECTIONS:-survey --sampler perf,survey --sampler timer}"
 
 # Further options of advmpi.
 OPTIONS=()
