@@ -181,6 +181,37 @@ TEST(a_launch_is_over_only_when_its_live_writer_has_ended)
     stop(&rank);
 }
 
+TEST(a_heartbeat_brings_the_position_and_leaves_the_figures_for_later)
+{
+    struct rank rank;
+    struct adv_rank_row *row;
+    off_t before;
+
+    start(&rank, 0);
+    append(&rank, 500, 0);
+    row = adv_profile_row(&rank.profile, ADV_RANKS, 0);
+    row->last_site = (int64_t)rank.profile.tables[ADV_SITES].count;
+    row->last_call_ns = 5 * ADV_SECOND;
+    adv_table_add(&rank.profile.tables[ADV_SITES], NULL);
+    row->samples = 1;
+    adv_table_resize(&rank.profile.tables[ADV_SAMPLES], 1000);
+    before = journal_size();
+    CU_ASSERT_EQUAL(
+        adv_journal_append(rank.journal, adv_journal_moved(rank.journal, &rank.profile), 0, NULL),
+        0);
+    CU_ASSERT(journal_size() - before < 400);
+    CU_ASSERT_FALSE(reads_back(&rank, 0));
+    append(&rank, 0, 0);
+    CU_ASSERT(reads_back(&rank, 0));
+
+    row->last_call_ns *= 2;
+    CU_ASSERT_EQUAL(
+        adv_journal_append(rank.journal, adv_journal_moved(rank.journal, &rank.profile), 0, NULL),
+        0);
+    CU_ASSERT(reads_back(&rank, 0));
+    stop(&rank);
+}
+
 TEST(the_first_answer_that_is_published_stands)
 {
     struct adv_buffer answer = {0};
