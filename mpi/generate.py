@@ -108,6 +108,8 @@ def steps(wrapper: Wrapper) -> Steps:
 def counted(wrapper: Wrapper, forward: List[str]) -> List[str]:
     """The statements around forward, which calls MPI and sets rc."""
     before, after = steps(wrapper)
+    if "first" in wrapper.call.clauses:
+        forward = [wrapper.invoke("adv", wrapper.call.clauses["first"], ""), *forward]
     timed = ["adv_call_start(&call);", *forward, "adv_call_stop(&call);"]
     if wrapper.call.family == "poll":
         timed = block("if (adv_poll_skips_clock(&call))", forward) + block(

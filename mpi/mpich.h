@@ -21,6 +21,9 @@
 /* A handle's top two bits are 1 if the object is built in. */
 #define ADV_REQUEST_IS_SHARED(request) ((unsigned)(request) >> 30 == 1)
 
+/* MPICH would walk through the attributes that it has freed, and may never return. */
+#define ADV_FINALIZE_ALLOWS_ATTRIBUTES false
+
 #define ADV_WAITALL_HIDES_ERRORS false
 typedef int adv_request_error_raiser(int count, MPI_Request *requests, const char *call);
 

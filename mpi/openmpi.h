@@ -44,6 +44,9 @@
 /* Operations that were complete as soon as they began all get one handle. */
 #define ADV_REQUEST_IS_SHARED(request) ((request) == (MPI_Request)adv_mpi.ompi_request_empty)
 
+/* Whether MPI_COMM_SELF can be given an attribute while MPI_Finalize deletes its others. */
+#define ADV_FINALIZE_ALLOWS_ATTRIBUTES true
+
 /* Whether MPI_Waitall may succeed, and leave an error in a status. */
 #define ADV_WAITALL_HIDES_ERRORS true
 

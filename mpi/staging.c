@@ -68,15 +68,17 @@ static bool all_agree(bool yes)
     return adv_mpi.Allreduce(&mine, &all, 1, MPI_INT, MPI_MIN, members) == MPI_SUCCESS && all;
 }
 
-static void write_staged(void)
+static void write_staged(bool able)
 {
     uint64_t start_ticks = adv_ticks();
     char reason[sizeof adv_region->note] = "";
-    struct adv_handover tables;
+    struct adv_handover tables = {0};
     adv_writer_entry *writer = NULL;
     bool go;
 
-    if (adv_ask_for(ADV_REQUEST_TABLES, &tables))
+    if (!able)
+        adv_region_note("MPI was finalized where advmpi could not see it");
+    else if (adv_ask_for(ADV_REQUEST_TABLES, &tables))
         writer = load_writer();
     else
         adv_region_note("the collector did not hand over the rank's tables");
@@ -96,29 +98,41 @@ static void write_staged(void)
     write_ticks += add_overhead(start_ticks);
 }
 
-/* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, newest first, so this runs
- * after the program's own callbacks and while all of MPI still works. */
-static int at_finalize(MPI_Comm comm, int key, void *value, void *state)
+static void write_once(bool able)
 {
     int saved_errno = errno;
     struct adv_thread *thread = adv_self;
     uintptr_t frame = thread ? thread->frame : 0;
 
-    (void)comm;
-    (void)key;
-    (void)value;
-    (void)state;
     if (!joined || adv_threads_forked())
-        return MPI_SUCCESS;
+        return;
     joined = false;
     /* The writer's calls are not the program's, even if no wrapper saw MPI_Finalize. */
     if (thread)
         thread->frame = UINTPTR_MAX;
-    write_staged();
+    write_staged(able);
     if (thread)
         thread->frame = frame;
     errno = saved_errno;
+}
+
+/* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, newest first, so this runs
+ * after the program's own callbacks and while all of MPI still works. HDF5 and MPI-IO set such
+ * attributes themselves; where that is too late, a rank that has not written yet votes no. */
+static int at_finalize(MPI_Comm comm, int key, void *value, void *state)
+{
+    (void)comm;
+    (void)key;
+    (void)value;
+    (void)state;
+    write_once(ADV_FINALIZE_ALLOWS_ATTRIBUTES);
     return MPI_SUCCESS;
+}
+
+void adv_staging_finalizing(void)
+{
+    if (!ADV_FINALIZE_ALLOWS_ATTRIBUTES)
+        write_once(true);
 }
 
 static bool arrange_write(void)

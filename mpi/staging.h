@@ -16,4 +16,7 @@ void adv_staging_join(int world_rank, int world_size);
 /* How much of MPI_Finalize was our own work. */
 uint64_t adv_staging_write_ticks(void);
 
+/* At the start of MPI_Finalize: writes now, if this kind of MPI does not allow it later. */
+void adv_staging_finalizing(void);
+
 #endif

@@ -50,8 +50,9 @@ static void partitioned(void)
     int arrived;
 
     if (rank == 0) {
-        EXPECT(0, 0,
-               MPI_Psend_init(outbox, 4, 5, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request));
+        EXPECT(
+            0, 0,
+            MPI_Psend_init(outbox, 4, 5, MPI_INT, 1, 0, MPI_COMM_WORLD, MPI_INFO_NULL, &request));
         EXPECT(80, 0, MPI_Start(&request));
         expect_messages(1, 1, 80);
         EXPECT(0, 0, MPI_Pready(0, request));

@@ -7,7 +7,7 @@ enum { WAVES = 3, THREADS = 8 };
 
 /* MPICH's threads spin, and take long on few cores. */
 #ifdef MPICH
-enum { ROUNDS = 200 };
+enum { ROUNDS = 2000 };
 #else
 enum { ROUNDS = 20000 };
 #endif
