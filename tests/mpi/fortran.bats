@@ -65,7 +65,7 @@ check_binding() {
     done
 }
 
-@test "MPI_Abort from Fortran keeps its status, and is named as the ending" {
+@test "MPI_Abort from Fortran keeps its status, and is counted" {
     build f08 -DF08
     run -9 survey 2 -- f08 abort
     assert_report mpi '.rows[] | select(.call == "MPI_Abort") | .calls == 1'
