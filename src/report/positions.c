@@ -66,6 +66,11 @@ static int compare_groups(const void *a, const void *b)
     return (x->first > y->first) - (x->first < y->first);
 }
 
+static double greater(double a, double b)
+{
+    return isnan(a) || b > a ? b : a;
+}
+
 static void gather(struct groups *groups, const struct adv_table *ranks)
 {
     struct adv_map by_label = {0};
@@ -78,7 +83,7 @@ static void gather(struct groups *groups, const struct adv_table *ranks)
 
         if (!label || rank->rank < 0)
             continue;
-        if (index < 0) {
+        if ((size_t)index >= groups->count) {
             index = (int64_t)groups->count++;
             groups->items =
                 adv_grow(groups->items, &groups->capacity, groups->count, sizeof *groups->items);
@@ -88,8 +93,8 @@ static void gather(struct groups *groups, const struct adv_table *ranks)
         group = &groups->items[index];
         adv_rankset_add(&group->ranks, rank->rank, rank->rank);
         group->size++;
-        group->call_s = fmax(group->call_s, rank->last_call_s);
-        group->age_s = fmax(group->age_s, rank->last_age_s);
+        group->call_s = greater(group->call_s, rank->last_call_s);
+        group->age_s = greater(group->age_s, rank->last_age_s);
     }
     adv_map_free(&by_label);
     if (groups->count)
