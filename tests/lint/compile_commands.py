@@ -14,6 +14,7 @@ import sys
 
 FLAG = re.compile(r"-[DUI].+|-std=.+|-fopenmp|-pthread")
 FLAG_WITH_VALUE = ("-include", "-isystem")
+MPICH_ONLY = ("mpi/mpich.c", "tests/mpi/counts_mpi4.c", "tests/mpi/counts_session.c")
 
 
 def output_of(*command):
@@ -49,6 +50,8 @@ def main(build, *files):
     known = flags_from_make(build, files)
     ordinary = shlex.split(output_of("pkg-config", "--cflags", "ompi-c", "hdf5-openmpi"))
     ordinary += ["-fopenmp", "-D_GNU_SOURCE", f"-I{os.getcwd()}", f"-I{os.getcwd()}/src"]
+    mpich = shlex.split(output_of("pkg-config", "--cflags", "mpich")) + ["-DADV_WITH_MPICH"]
+    known.update(dict.fromkeys(MPICH_ONLY, mpich + ordinary))
     database = []
     for file in files:
         path = os.path.abspath(file)
