@@ -45,6 +45,8 @@ int adv_build_ranks(const struct adv_inputs *in, struct adv_table *out, struct a
         row->binding = rank->binding;
         row->node_cores = rank->node_cores;
         row->cpu_model = rank->cpu_model;
+        row->cpu_isa = rank->cpu_isa;
+        row->cpu_vector_bits = rank->cpu_vector_bits;
         row->elapsed_s = adv_figure_seconds(rank->elapsed_ns);
         row->cpu_s = adv_figure_seconds(rank->cpu_ns);
         row->peak_rss_bytes = rank->peak_rss_bytes;

@@ -11,6 +11,7 @@
 #include "base/intern.h"
 #include "base/shell.h"
 #include "collect/binding.h"
+#include "collect/isa_x86_64.h"
 #include "profile/pending.h"
 #include "profile/shared.h"
 
@@ -49,6 +50,8 @@ void adv_facts_at_start(struct adv_facts *facts)
     rank->analysis = adv_intern(config->analysis);
     rank->command = adv_shell_command(config->argv);
     rank->host = config->task.host;
+    rank->cpu_isa = adv_intern(adv_cpu_isa().name);
+    rank->cpu_vector_bits = adv_cpu_isa().vector_bits;
     rank->complete = false;
     if (adv_job_from_environment(&config->task, &facts->job))
         rank->job = define_job(recorder, &facts->job);

@@ -12,6 +12,7 @@ libcollect_a_SOURCES = \
 	src/collect/environment.c src/collect/environment.h \
 	src/collect/facts.c src/collect/facts.h \
 	src/collect/gate.c src/collect/gate.h \
+	src/collect/isa_x86_64.h \
 	src/collect/modules.c src/collect/modules.h \
 	src/collect/perf.c src/collect/perf.h \
 	src/collect/perf_probe.c src/collect/perf_probe.h \

@@ -78,7 +78,9 @@
     X(INT, last_call_ns, "how long it had been in that call, or polling there; null if it had left") \
     X(REF(ADV_CONTEXTS), last_context, "its latest stack, if it had left the call") \
     X(INT, last_age_ns, "how long before its end that was seen; at most, if the end was not") \
-    X(TEXT, warning, "the last of SIGTERM, SIGINT and SIGXCPU that it was sent")
+    X(TEXT, warning, "the last of SIGTERM, SIGINT and SIGXCPU that it was sent") \
+    X(TEXT, cpu_isa, "the widest vector instruction set that its CPU and kernel support") \
+    X(SMALL, cpu_vector_bits, "the width of those vectors")
 
 #define ADV_PROCESS_COLUMNS(X) \
     X(SMALL, rank, "") \

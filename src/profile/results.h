@@ -71,7 +71,16 @@
     X(REAL, self_fraction, "self_s as a share of the program's CPU time") \
     X(REAL, system_s, "the part of self_s known to be in the kernel") \
     X(INT, samples, "the samples behind self_s") \
-    ADV_PROGRAM_RESULT_COLUMN(X)
+    ADV_PROGRAM_RESULT_COLUMN(X) \
+    X(BOOL, fma, "the loop uses fused multiply-add") \
+    X(REAL, packed_fraction, "the packed share of its arithmetic, weighted by samples") \
+    X(TEXT, obstacles, "any of: calls, divides, gathers, dependency chain, branches") \
+    X(BOOL, innermost, "no other loop lies inside it") \
+    X(BOOL, has_arithmetic, "it computes with data, and not only with counters and addresses") \
+    X(TEXT, compiler, "the name and version of what compiled the loop or function") \
+    X(TEXT, compiler_flags, "the options that the compiler recorded") \
+    X(BOOL, optimized, "false for -O0") \
+    X(BOOL, has_lines, "the code has line numbers, as with -g")
 
 #define ADV_TOP_DOWN_RESULT_COLUMNS(X) \
     ADV_PLACE_RESULT_COLUMNS(X) \
@@ -124,7 +133,9 @@
     X(SMALL, last_line, "of the call, loop or function") \
     X(SMALL, last_id, "the loop or function, as in the survey") \
     X(REAL, last_call_s, "how long it had been in the call, or polling there") \
-    X(REAL, last_age_s, "how long before its end it was seen there; at most, if it was killed")
+    X(REAL, last_age_s, "how long before its end it was seen there; at most, if it was killed") \
+    X(TEXT, cpu_isa, "the widest vector instruction set that its CPU and kernel support") \
+    X(SMALL, cpu_vector_bits, "the width of those vectors")
 
 #define ADV_THREADS_RESULT_COLUMNS(X) \
     X(SMALL, rank, "whose thread it is") \
