@@ -19,6 +19,8 @@ static const struct {
     [ADV_REPORT_MPI] = {adv_build_mpi, NEED_CALLS, true},
     [ADV_REPORT_CALLSITES] = {adv_build_callsites, NEED_CALLS, true},
     [ADV_REPORT_RANKS] = {adv_build_ranks, NEED_CALLS, true},
+    [ADV_REPORT_IMBALANCE] = {adv_build_imbalance, NEED_CALLS, true},
+    [ADV_REPORT_TIMELINE] = {adv_build_timeline, NEED_CALLS, false},
     [ADV_REPORT_THREADS] = {adv_build_threads, NEED_RUN, false},
     [ADV_REPORT_TRAFFIC] = {adv_build_traffic, NEED_RUN, false},
     [ADV_REPORT_RUNS] = {adv_build_runs, NEED_CALLS, true},

@@ -5,6 +5,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/calls.c src/analysis/calls.h \
 	src/analysis/callsites.c \
 	src/analysis/figures.h \
+	src/analysis/imbalance.c \
 	src/analysis/ledger.c src/analysis/ledger.h \
 	src/analysis/mpi.c \
 	src/analysis/notes.c src/analysis/notes.h \
@@ -20,6 +21,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/summary.c \
 	src/analysis/survey.c \
 	src/analysis/threads.c \
+	src/analysis/timeline.c \
 	src/analysis/top_down.c \
 	src/analysis/traffic.c \
 	src/analysis/tree.c src/analysis/tree.h

@@ -10,6 +10,8 @@
     X(MPI, "mpi", "calls, bytes and time of each MPI function") \
     X(CALLSITES, "callsites", "calls, bytes and time of each MPI call site") \
     X(RANKS, "ranks", "host, times, memory and ending of each rank") \
+    X(IMBALANCE, "imbalance", "the code and the ranks that make other ranks wait") \
+    X(TIMELINE, "timeline", "compute and MPI time of each rank, slice by slice") \
     X(THREADS, "threads", "CPU time of each thread") \
     X(TRAFFIC, "traffic", "messages and bytes between pairs of ranks") \
     X(RUNS, "runs", "the runs in the project")

@@ -137,6 +137,33 @@
     X(TEXT, cpu_isa, "the widest vector instruction set that its CPU and kernel support") \
     X(SMALL, cpu_vector_bits, "the width of those vectors")
 
+#define ADV_IMBALANCE_RESULT_COLUMNS(X) \
+    ADV_PLACE_RESULT_COLUMNS(X) \
+    X(TEXT, slow_ranks, "the ranks that the others wait for, as a list") \
+    X(REAL, excess_s, "the slow ranks' time here less the mean, summed over the time slices") \
+    X(TEXT, waits_at, "the MPI call in which the others wait most, and its caller") \
+    X(TEXT, cause, "work, moving, serial, cpu lost, shared core or slow node") \
+    X(REAL, gain_s, "an upper bound on the elapsed time that removing it saves") \
+    X(SMALL, slowest_rank, "the one of slow_ranks that is waited for most") \
+    X(TEXT, host, "that rank's node") \
+    X(REAL, slow_s, "that rank's time here") \
+    X(REAL, mean_s, "the mean of all ranks' time here") \
+    X(REAL, others_s, "the mean of the other ranks' time here") \
+    X(REAL, blocked_s, "the part of slow_s spent asleep or waiting for I/O") \
+    X(REAL, queued_s, "how long that rank was ready to run, but had no CPU") \
+    X(TEXT, cores, "the cores that it was allowed") \
+    ADV_PROGRAM_RESULT_COLUMN(X)
+
+#define ADV_TIMELINE_RESULT_COLUMNS(X) \
+    X(SMALL, rank, "in MPI_COMM_WORLD, or the launcher's task number") \
+    X(REAL, start_s, "of the slice, since the first rank started") \
+    X(REAL, end_s, "of the slice") \
+    X(REAL, compute_s, "the rank's time in the slice that is not in MPI") \
+    X(REAL, mpi_s, "time in MPI calls, summed over threads") \
+    X(SMALL, top_id, "the loop or function with most time, as in the survey") \
+    X(REAL, wait_s, "the part of mpi_s spent waiting for other ranks") \
+    X(TEXT, top_function, "the function of top_id")
+
 #define ADV_THREADS_RESULT_COLUMNS(X) \
     X(SMALL, rank, "whose thread it is") \
     X(SMALL, thread, "numbered from 0 in the rank, in order of appearance") \
@@ -184,9 +211,19 @@ ADV_ROW(adv_node_result, ADV_TOP_DOWN_RESULT_COLUMNS);
 ADV_ROW(adv_mpi_result, ADV_MPI_RESULT_COLUMNS);
 ADV_ROW(adv_callsite_result, ADV_CALLSITES_RESULT_COLUMNS);
 ADV_ROW(adv_rank_result, ADV_RANKS_RESULT_COLUMNS);
+ADV_ROW(adv_imbalance_result, ADV_IMBALANCE_RESULT_COLUMNS);
+ADV_ROW(adv_timeline_result, ADV_TIMELINE_RESULT_COLUMNS);
 ADV_ROW(adv_thread_result, ADV_THREADS_RESULT_COLUMNS);
 ADV_ROW(adv_traffic_result, ADV_TRAFFIC_RESULT_COLUMNS);
 ADV_ROW(adv_run_result, ADV_RUNS_RESULT_COLUMNS);
+
+/* The values of the imbalance report's cause. */
+#define ADV_CAUSE_WORK "work"
+#define ADV_CAUSE_MOVING "moving"
+#define ADV_CAUSE_SERIAL "serial"
+#define ADV_CAUSE_CPU_LOST "cpu lost"
+#define ADV_CAUSE_SHARED_CORE "shared core"
+#define ADV_CAUSE_SLOW_NODE "slow node"
 
 /* Its name is the report's. */
 const struct adv_schema *adv_report_schema(enum adv_report report);

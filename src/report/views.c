@@ -29,6 +29,8 @@ static const char *const usual_columns[ADV_REPORT_COUNT] = {
                              "time_max_s time_max_rank wait_s bytes_sent bytes_received",
     [ADV_REPORT_RANKS] = "rank program host cpus elapsed_s cpu_s compute_s mpi_s wait_s "
                          "peak_rss_bytes ending <position> last_call_s last_age_s",
+    [ADV_REPORT_IMBALANCE] = "id program cause <place> <place-source> slow_ranks slow_s others_s "
+                             "excess_s gain_s waits_at",
     [ADV_REPORT_THREADS] = "rank process thread name cpu_s blocked_s",
     [ADV_REPORT_RUNS] = "id <started> analysis <job> <ranks> elapsed_s status ending command",
 };
