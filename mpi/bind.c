@@ -50,15 +50,28 @@ static int no_such_function(void)
     return MPI_ERR_OTHER;
 }
 
-static adv_code find_next(const char *name, const void *caller)
+static adv_code find_profiled(const char *name, const void *caller)
 {
     char profiled[64];
-    void *next = adv_lookup(name, caller);
 
-    if (next)
-        return (adv_code)next;
     snprintf(profiled, sizeof profiled, "P%s", name);
     return (adv_code)adv_lookup(profiled, caller);
+}
+
+static adv_code find_next(const char *name, const void *caller)
+{
+    void *next = adv_lookup(name, caller);
+
+    return next ? (adv_code)next : find_profiled(name, caller);
+}
+
+adv_code adv_bind_uncounted(unsigned number)
+{
+    adv_code direct = NULL;
+
+    if (adv_self && adv_self->frame == ADV_FRAME_WRITING)
+        direct = find_profiled(adv_functions[number].symbol, (const void *)adv_mpi.Barrier);
+    return direct ? direct : adv_links[number].next;
 }
 
 static bool is_counted(const struct adv_function *function, adv_code next, const void *caller)

@@ -31,4 +31,8 @@ extern struct adv_link adv_links[] __attribute__((visibility("hidden")));
 /* Sets the function's link and returns its entry. caller is the call's return address. */
 adv_code adv_bind(unsigned number, const void *caller);
 
+/* Where a C wrapper sends a call that it does not count: to `next`, or past any other tool to MPI
+ * itself if the call is our writer's. */
+adv_code adv_bind_uncounted(unsigned number);
+
 #endif

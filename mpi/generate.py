@@ -140,7 +140,7 @@ def definition(wrapper: Wrapper) -> List[str]:
         rest = ["if (!ierror)", "    ierror = &rc;", *counted(wrapper, [forward, "rc = *ierror;"])]
     else:
         prototype = f"{body_kind} __typeof__({call.c_name()}) {name};"
-        uncounted = ["return " + forward]
+        uncounted = [f"next = (__typeof__(next))adv_bind_uncounted({number});", "return " + forward]
         rest = counted(wrapper, ["rc = " + forward]) + ["return rc;"]
     body = [
         f"__typeof__({name}) *next = (__typeof__(next))adv_links[{number}].next;",

@@ -109,7 +109,7 @@ static void write_once(bool able)
     joined = false;
     /* The writer's calls are not the program's, even if no wrapper saw MPI_Finalize. */
     if (thread)
-        thread->frame = UINTPTR_MAX;
+        thread->frame = ADV_FRAME_WRITING;
     write_staged(able);
     if (thread)
         thread->frame = frame;

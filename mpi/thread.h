@@ -26,6 +26,9 @@ struct adv_cached_send {
     uint64_t size;
 };
 
+/* A thread's frame while it runs our writer, inside which no call counts. */
+#define ADV_FRAME_WRITING UINTPTR_MAX
+
 struct adv_thread {
     uintptr_t frame; /* the caller's stack pointer during a counted call, else 0 */
     uint64_t random;
