@@ -13,6 +13,7 @@
 #include "collect/environment.h"
 #include "collect/program.h"
 #include "collect/session.h"
+#include "collect/tracee.h"
 #include "collect/trouble.h"
 #include "profile/pending.h"
 
@@ -110,6 +111,7 @@ static void reap(struct rusage *usage)
     if (!reaped)
         wait4(program.pid, &wait_status, 0, usage);
     reaped = true;
+    adv_tracee_release_all();
     adv_signals_close(&signals);
 }
 

@@ -22,6 +22,7 @@ libcollect_a_SOURCES = \
 	src/collect/program.c src/collect/program.h \
 	src/collect/ptrace.c src/collect/ptrace.h \
 	src/collect/recorder.c src/collect/recorder.h \
+	src/collect/remainder.c src/collect/remainder.h \
 	src/collect/sampler.c src/collect/sampler.h \
 	src/collect/session.c src/collect/session.h src/collect/session_open.c \
 	src/collect/signals.c src/collect/signals.h \

@@ -60,9 +60,12 @@ void adv_ptrace_stopped(struct adv_ptrace *ptrace, int32_t tid, int status)
     static uint8_t stack[1 << 16];
     struct adv_thread *thread = adv_tracker_find_thread(ptrace->tracker, tid);
     struct adv_thread_state state;
-    bool readable = adv_tracee_read(tid, &state, stack, sizeof stack);
+    bool readable;
     int64_t cpu_ns;
 
+    if (adv_tracee_finish_call(tid, status))
+        return;
+    readable = adv_tracee_read(tid, &state, stack, sizeof stack);
     if (thread)
         adv_blocked_read_cpu(thread);
     adv_tracee_resume(tid, status);

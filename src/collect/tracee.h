@@ -11,6 +11,14 @@
 /* Seizes the thread and asks it to stop. Returns -1 with errno set. */
 int adv_tracee_stop(int32_t tid);
 
+/* To be called first at each stop. A stop cuts a blocking transfer short: true if the thread has
+ * been sent on to move the rest, and will stop again. False once it stands at the call's return
+ * with the sum. In between, our death kills it. */
+bool adv_tracee_finish_call(int32_t tid, int status);
+
+/* Before we exit: threads that are still finishing a call return with what they have moved. */
+void adv_tracee_release_all(void);
+
 /* Of a stopped thread. The stack copy goes into buffer. */
 bool adv_tracee_read(int32_t tid, struct adv_thread_state *state, uint8_t *buffer, size_t size);
 

@@ -4,6 +4,7 @@
 
 #include <sys/user.h>
 
+#include "collect/remainder.h"
 #include "unwind/x86_64.h"
 
 static inline struct adv_registers adv_tracee_registers(const struct user_regs_struct *r)
@@ -28,6 +29,26 @@ static inline long adv_tracee_result(const struct user_regs_struct *registers)
 static inline void adv_tracee_set_result(struct user_regs_struct *registers, long result)
 {
     registers->rax = (unsigned long long)result;
+}
+
+static inline struct adv_syscall adv_tracee_syscall(const struct user_regs_struct *r)
+{
+    return (struct adv_syscall){(long)r->orig_rax, {r->rdi, r->rsi, r->rdx, r->r10, r->r8, r->r9}};
+}
+
+/* Steps back onto the instruction of the call that it is returning from, to make this one. */
+static inline void adv_tracee_set_syscall(struct user_regs_struct *r,
+                                          const struct adv_syscall *call)
+{
+    r->rip -= 2;
+    r->orig_rax = ~0ull;
+    r->rax = (unsigned long long)call->number;
+    r->rdi = call->arguments[0];
+    r->rsi = call->arguments[1];
+    r->rdx = call->arguments[2];
+    r->r10 = call->arguments[3];
+    r->r8 = call->arguments[4];
+    r->r9 = call->arguments[5];
 }
 
 #endif

@@ -34,11 +34,17 @@ assert_worked() {
     assert_stack ';start_thread;(light|heavy);'
 }
 
-@test "an ordinary user who may lock no memory is sampled" {
+@test "an ordinary user who may lock no more memory gets timers, and is told why" {
+    (($(</proc/sys/kernel/perf_event_paranoid) >= 0)) || skip "this kernel sets no limit"
+    compile hoard programs/hoard.c
     become_ordinary_user
-    launch_through prlimit --memlock=0
-    survey -- touchy
-    assert_function work '.total_s > 0.1'
+    # A user of its own, whose allowance no other test takes or gives back.
+    LAUNCH=("${LAUNCH[@]/=nobody/=61234}")
+    "${LAUNCH[@]}" hoard true || skip "perf events are refused to ordinary users"
+    launch_through prlimit --memlock=0 hoard
+    survey -- touchy 2>log
+    assert_worked timer
+    grep -q 'sampling with timers.*ulimit -l' log
 }
 
 @test "timers list 200 short threads with their CPU time" {
@@ -106,6 +112,15 @@ assert_worked() {
     for program in touchy touchy-static; do
         survey --sampler timer --interval 1 -- "$program" eintr
         assert_report summary '.run.samples > 0'
+    done
+}
+
+@test "ptrace shortens no blocking transfer, and joins no packets" {
+    compile bulk programs/bulk.c -pthread -static
+    launch_through deny perf
+    for how in write{,v}:{pipe,socket} send{,msg,file}:socket handled:pipe read:device packets:socket; do
+        survey --interval 1 -- bulk "${how%:*}" "${how#*:}"
+        assert_report summary '.run.sampler == "ptrace"'
     done
 }
 
