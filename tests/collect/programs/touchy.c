@@ -1,6 +1,7 @@
 /* Things that a sampler inside the process, or one that stops it, could upset. Each mode ends with
  * status 0 only if it was undisturbed. */
 #define _GNU_SOURCE
+#include <errno.h>
 #include <limits.h>
 #include <poll.h>
 #include <pthread.h>
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -71,16 +73,21 @@ static void shut_everything_out(void)
     REQUIRE(sigtimedwait(&all, NULL, &(struct timespec){0}) < 0);
 }
 
+/* Only a running thread is stopped, so the naps are many and short: some begin just as it is. */
 static void never_retry(void)
 {
     int epoll = epoll_create1(0);
     struct epoll_event event;
+    struct timespec nap = {0, 20000};
+    sigset_t none;
 
+    sigemptyset(&none);
+    prctl(PR_SET_TIMERSLACK, 1);
     while (thread_cpu_s() < 0.3) {
-        for (int i = 0; i < 500; i++)
-            REQUIRE(epoll_wait(epoll, &event, 1, 0) == 0);
+        for (int i = 0; i < 200; i++)
+            REQUIRE(sigtimedwait(&none, NULL, &nap) < 0 && errno == EAGAIN);
         REQUIRE(epoll_wait(epoll, &event, 1, 1) == 0);
-        REQUIRE(nanosleep(&(struct timespec){0, 1000}, NULL) == 0);
+        REQUIRE(nanosleep(&nap, NULL) == 0);
     }
 }
 
