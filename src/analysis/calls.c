@@ -78,12 +78,17 @@ static void book(struct pass *pass, size_t rank_index, int64_t route_index,
     const struct route *route = &pass->routes[route_index];
     struct adv_rank_mpi *rank = &pass->calls->ranks[rank_index];
     size_t position = pass->programs->members[rank_index].position;
+    double wait_ns =
+        rank->basis == ADV_BASIS_COUNTED ? adv_waiting_ns(pass->calls->waiting, row) : NAN;
 
-    adv_ledger_add(&pass->calls->functions, route->function, position, row);
-    adv_ledger_add(&pass->calls->sites, route->site, position, row);
+    adv_ledger_add(&pass->calls->functions, route->function, position, row, wait_ns);
+    adv_ledger_add(&pass->calls->sites, route->site, position, row, wait_ns);
     rank->time_ns += adv_figure_amount(row->time_ns);
-    if (route->setup)
+    rank->wait_ns += wait_ns;
+    if (route->setup) {
         rank->setup_ns += adv_figure_amount(row->time_ns);
+        rank->setup_wait_ns += wait_ns;
+    }
 }
 
 static int64_t route_of_site(struct pass *pass, size_t program, int64_t site_index)
@@ -223,7 +228,8 @@ struct adv_calls *adv_calls_new(const struct adv_run *run, const struct adv_prog
     adv_ledger_init(&calls->functions);
     adv_ledger_init(&calls->sites);
     calls->ranks = adv_alloc(run->profile.tables[ADV_RANKS].count, sizeof *calls->ranks);
-    rc = adv_run_scan(run, ADV_CALLS, visit_calls, &pass, err);
+    calls->waiting = adv_waiting_new(run, err);
+    rc = calls->waiting ? adv_run_scan(run, ADV_CALLS, visit_calls, &pass, err) : -1;
     if (rc == 0 && extend_to_peers(&pass))
         rc = adv_run_scan(run, ADV_SAMPLES, visit_samples, &pass, err);
     free(pass.routes);
@@ -241,6 +247,7 @@ void adv_calls_free(struct adv_calls *calls)
         return;
     adv_ledger_free(&calls->functions);
     adv_ledger_free(&calls->sites);
+    adv_waiting_free(calls->waiting);
     free(calls->ranks);
     free(calls);
 }

@@ -5,6 +5,7 @@
 
 #include "analysis/ledger.h"
 #include "analysis/stacks.h"
+#include "analysis/waiting.h"
 
 /* Where a rank's MPI time comes from. */
 enum adv_basis {
@@ -17,10 +18,13 @@ enum adv_basis {
 struct adv_rank_mpi {
     enum adv_basis basis;
     double time_ns;
-    double setup_ns; /* a part of time_ns */
+    double setup_ns;      /* a part of time_ns */
+    double wait_ns;       /* a part of time_ns; NaN if that is from samples */
+    double setup_wait_ns; /* in both of those */
 };
 
 struct adv_calls {
+    struct adv_waiting *waiting;
     struct adv_ledger functions;
     struct adv_ledger sites;
     struct adv_rank_mpi *ranks; /* for each row of ADV_RANKS */

@@ -16,6 +16,11 @@ int adv_build_callsites(const struct adv_inputs *in, struct adv_table *out, stru
         row->file = key->file;
         row->line = key->line;
         row->address = ledger->accounts[i].lowest_address;
+        if (row->calls > 0)
+            row->mean_bytes =
+                (double)(row->bytes_sent > row->bytes_received ? row->bytes_sent
+                                                               : row->bytes_received) /
+                (double)row->calls;
         row->program = in->programs.items[key->program].path;
     }
     adv_order_largest_first(out, "time_s");

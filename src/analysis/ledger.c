@@ -41,11 +41,12 @@ size_t adv_ledger_open(struct adv_ledger *ledger, const struct adv_ledger_key *k
 }
 
 void adv_ledger_add(struct adv_ledger *ledger, size_t account, size_t position,
-                    const struct adv_call_row *calls)
+                    const struct adv_call_row *calls, double wait_ns)
 {
     struct adv_account *sums = &ledger->accounts[account];
 
     adv_tally_add(&sums->time, position, adv_figure_amount(calls->time_ns));
+    sums->wait_ns += wait_ns;
     sums->calls = adv_figure_add(sums->calls, calls->calls);
     sums->bytes_sent = adv_figure_add(sums->bytes_sent, calls->bytes_sent);
     sums->bytes_received = adv_figure_add(sums->bytes_received, calls->bytes_received);
@@ -65,7 +66,7 @@ void *adv_ledger_report(const struct adv_ledger *ledger, size_t account,
         .time_s = time.mean_s,
         .time_min_s = time.min_s,
         .time_max_s = time.max_s,
-        .wait_s = NAN,
+        .wait_s = adv_program_mean_s(&programs->items[key->program], sums->wait_ns),
         .time_min_rank = time.min_rank,
         .time_max_rank = time.max_rank,
         .setup = key->setup,

@@ -23,6 +23,7 @@ ADV_ROW(adv_ledger_key, ADV_LEDGER_KEY_COLUMNS);
 
 struct adv_account {
     struct adv_tally time;
+    double wait_ns;
     int64_t calls;
     int64_t bytes_sent;
     int64_t bytes_received;
@@ -46,7 +47,7 @@ size_t adv_ledger_open(struct adv_ledger *ledger, const struct adv_ledger_key *k
 
 /* position is that of the calling rank in its program. */
 void adv_ledger_add(struct adv_ledger *ledger, size_t account, size_t position,
-                    const struct adv_call_row *calls);
+                    const struct adv_call_row *calls, double wait_ns);
 
 /* Appends a row that begins as struct adv_call_result, with that part filled in. */
 void *adv_ledger_report(const struct adv_ledger *ledger, size_t account,

@@ -4,6 +4,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/builders.h \
 	src/analysis/calls.c src/analysis/calls.h \
 	src/analysis/callsites.c \
+	src/analysis/efficiency.c src/analysis/efficiency.h \
 	src/analysis/figures.h \
 	src/analysis/imbalance.c \
 	src/analysis/ledger.c src/analysis/ledger.h \
@@ -23,5 +24,6 @@ libanalysis_a_SOURCES = \
 	src/analysis/threads.c \
 	src/analysis/timeline.c \
 	src/analysis/top_down.c \
+	src/analysis/waiting.c src/analysis/waiting.h \
 	src/analysis/traffic.c \
 	src/analysis/tree.c src/analysis/tree.h

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "analysis/efficiency.h"
 #include "analysis/remarks.h"
 #include "base/intern.h"
 #include "profile/shared.h"
@@ -73,6 +74,7 @@ static void gather(const struct adv_inputs *in, const struct adv_run_result *run
     const struct adv_table *ranks = &in->run->profile.tables[ADV_RANKS];
     const struct adv_table *recorded = &in->run->profile.tables[ADV_NOTES];
     const char *pauses = note_on_pauses(ranks);
+    const char *efficiency = adv_efficiency_note(in);
 
     if (pauses)
         adv_remarks_add(notes, pauses, ADV_NULL);
@@ -89,6 +91,8 @@ static void gather(const struct adv_inputs *in, const struct adv_run_result *run
         if (note->text && (note->rank < 0 || adv_run_find_rank(in->run, note->rank) >= 0))
             adv_remarks_add(notes, note->text, note->rank);
     }
+    if (efficiency)
+        adv_remarks_add(notes, efficiency, ADV_NULL);
 }
 
 static void append_note(struct adv_buffer *out, const struct adv_remark *note, bool name_ranks)

@@ -1,5 +1,6 @@
 /* The ranks report: a row for each profiled rank. */
 #include "analysis/builders.h"
+#include "analysis/efficiency.h"
 #include "analysis/figures.h"
 #include "analysis/position.h"
 #include "base/intern.h"
@@ -22,6 +23,7 @@ static void split_time(struct adv_rank_result *row, const struct adv_rank_row *r
     if (mpi->basis == ADV_BASIS_COUNTED && rank->busiest_mpi_ns >= 0)
         busiest_ns = (double)rank->busiest_mpi_ns;
     row->mpi_s = mpi->time_ns / 1e9;
+    row->wait_s = mpi->wait_ns / 1e9;
     row->mpi_setup_s = mpi->setup_ns / 1e9;
     if (rank->elapsed_ns >= 0) {
         double compute_ns = (double)rank->elapsed_ns - busiest_ns;
@@ -33,7 +35,6 @@ int adv_build_ranks(const struct adv_inputs *in, struct adv_table *out, struct a
 {
     const struct adv_table *ranks = &in->run->profile.tables[ADV_RANKS];
 
-    (void)err;
     for (size_t i = 0; i < ranks->count; i++) {
         const struct adv_rank_row *rank = adv_table_row(ranks, i);
         struct adv_rank_result *row = adv_table_add(out, NULL);
@@ -56,5 +57,5 @@ int adv_build_ranks(const struct adv_inputs *in, struct adv_table *out, struct a
         adv_position_report(&in->run->profile, rank, row);
         split_time(row, rank, &in->calls->ranks[i]);
     }
-    return 0;
+    return adv_efficiency_fill_ranks(in, out, err);
 }

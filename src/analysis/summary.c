@@ -1,24 +1,32 @@
 /* The summary report: the figures of the whole run. */
 #include "analysis/builders.h"
+#include "analysis/efficiency.h"
 #include "analysis/figures.h"
 #include "base/intern.h"
 
 struct totals {
-    struct adv_series cpu, compute, mpi, setup, peak_rss;
+    struct adv_series cpu, compute, mpi, setup, wait, peak_rss;
     /* Over the ranks whose time can be split. */
     double split_s;
     double split_mpi_s;
     double split_setup_s;
+    double split_wait_s;
+    double split_transfer_s;
 };
 
-static void add_rank(struct totals *totals, const struct adv_rank_result *rank)
+static void add_rank(struct totals *totals, const struct adv_rank_result *rank,
+                     const struct adv_rank_mpi *mpi)
 {
     double in_mpi_s = rank->elapsed_s - rank->compute_s;
+    /* Where several threads call MPI, the busiest is taken to be like the others. */
+    double scale = rank->mpi_s > 0 ? in_mpi_s / rank->mpi_s : 0;
+    double transfer_ns = mpi->time_ns - mpi->wait_ns - (mpi->setup_ns - mpi->setup_wait_ns);
 
     adv_series_add(&totals->cpu, rank->cpu_s);
     adv_series_add(&totals->compute, rank->compute_s);
     adv_series_add(&totals->mpi, rank->mpi_s);
     adv_series_add(&totals->setup, rank->mpi_setup_s);
+    adv_series_add(&totals->wait, rank->wait_s);
     adv_series_add(&totals->peak_rss,
                    rank->peak_rss_bytes < 0 ? NAN : (double)rank->peak_rss_bytes);
     if (isnan(in_mpi_s))
@@ -26,6 +34,8 @@ static void add_rank(struct totals *totals, const struct adv_rank_result *rank)
     totals->split_s += rank->elapsed_s;
     totals->split_mpi_s += in_mpi_s;
     totals->split_setup_s += rank->mpi_setup_s < in_mpi_s ? rank->mpi_setup_s : in_mpi_s;
+    totals->split_wait_s += scale * rank->wait_s;
+    totals->split_transfer_s += transfer_ns < 0 ? 0 : scale * transfer_ns / 1e9;
 }
 
 /* The program's own: idle helper threads are credited to no node, and MPI has its own figures. */
@@ -50,26 +60,30 @@ int adv_build_summary(const struct adv_inputs *in, struct adv_table *out, struct
     const struct adv_table *runs = adv_analysis_table(in->analysis, ADV_REPORT_RUNS, err);
     const struct adv_run_result *run;
     struct totals totals = {0};
+    struct adv_efficiency efficiency;
 
     if (!ranks || !runs)
         return -1;
     run = adv_table_row(runs, 0);
     for (size_t i = 0; i < ranks->count; i++)
-        add_rank(&totals, adv_table_row(ranks, i));
+        add_rank(&totals, adv_table_row(ranks, i), &in->calls->ranks[i]);
+    efficiency = adv_efficiency_of(in, ranks);
     put(out, "elapsed_s", run->elapsed_s);
     put(out, "cpu_s", adv_series_mean(&totals.cpu));
     put(out, "blocked_s", blocked_s(in, run));
     put(out, "compute_s", adv_series_mean(&totals.compute));
     put(out, "mpi_s", adv_series_mean(&totals.mpi));
     put(out, "mpi_setup_s", adv_series_mean(&totals.setup));
+    put(out, "wait_s", adv_series_mean(&totals.wait));
     put(out, "compute_fraction", adv_figure_fraction(totals.compute.sum, totals.split_s));
     put(out, "mpi_fraction", adv_figure_fraction(totals.split_mpi_s, totals.split_s));
     put(out, "mpi_setup_fraction", adv_figure_fraction(totals.split_setup_s, totals.split_s));
-    put(out, "wait_fraction", NAN);
+    put(out, "wait_fraction", adv_figure_fraction(totals.split_wait_s, totals.split_s));
+    put(out, "transfer_fraction", adv_figure_fraction(totals.split_transfer_s, totals.split_s));
     put(out, "vectorized_fraction", NAN);
-    put(out, "load_balance", NAN);
-    put(out, "communication_efficiency", NAN);
-    put(out, "parallel_efficiency", NAN);
+    put(out, "load_balance", efficiency.load_balance);
+    put(out, "communication_efficiency", efficiency.communication);
+    put(out, "parallel_efficiency", efficiency.parallel);
     put(out, "peak_rss_bytes", adv_series_max(&totals.peak_rss));
     put(out, "overhead_fraction", adv_figure_fraction(run->overhead_s, run->elapsed_s));
     return 0;

@@ -80,7 +80,8 @@
     X(INT, last_age_ns, "how long before its end that was seen; at most, if the end was not") \
     X(TEXT, warning, "the last of SIGTERM, SIGINT and SIGXCPU that it was sent") \
     X(TEXT, cpu_isa, "the widest vector instruction set that its CPU and kernel support") \
-    X(SMALL, cpu_vector_bits, "the width of those vectors")
+    X(SMALL, cpu_vector_bits, "the width of those vectors") \
+    X(INT, mpi_span_ns, "the part of elapsed_ns after MPI_Init and before MPI_Finalize")
 
 #define ADV_PROCESS_COLUMNS(X) \
     X(SMALL, rank, "") \
@@ -118,7 +119,13 @@
     X(INT, bytes_received, "") \
     X(INT, time_ns, "summed over threads") \
     X(INT, min_ns, "the shortest timed call") \
-    X(INT, max_ns, "the longest timed call")
+    X(INT, max_ns, "the longest timed call") \
+    X(INT, quickest10_ns, "the time of the quickest 10% of the calls together") \
+    X(INT, quickest25_ns, "the time of the quickest 25% of the calls together") \
+    X(INT, quickest50_ns, "the time of the quickest 50% of the calls together") \
+    X(INT, quickest75_ns, "the time of the quickest 75% of the calls together") \
+    X(INT, quickest90_ns, "the time of the quickest 90% of the calls together") \
+    X(INT, quickest99_ns, "the time of the quickest 99% of the calls together")
 
 #define ADV_PEER_COLUMNS(X) \
     X(SMALL, rank, "the sender") \
@@ -214,6 +221,10 @@ enum adv_point_kind { ADV_POINT_CODE, ADV_POINT_MPI, ADV_POINT_MARKER };
 #define ADV_VDSO "[vdso]"
 
 #define ADV_MAX_SLICES 64
+
+/* Those of the columns quickest10_ns to quickest99_ns. */
+#define ADV_QUICKEST_PERCENTS 10, 25, 50, 75, 90, 99
+#define ADV_QUICKEST_COUNT 6
 
 struct adv_profile {
     struct adv_table tables[ADV_TABLE_COUNT];

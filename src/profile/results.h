@@ -104,7 +104,8 @@
     X(TEXT, file, "the source file") \
     X(SMALL, line, "of the call") \
     X(INT, address, "in the module, within the call; the lowest, if the line has several") \
-    ADV_PROGRAM_RESULT_COLUMN(X)
+    ADV_PROGRAM_RESULT_COLUMN(X) \
+    X(REAL, mean_bytes, "per call, in the greater of the two directions")
 
 #define ADV_RANKS_RESULT_COLUMNS(X) \
     X(SMALL, rank, "in MPI_COMM_WORLD, or the launcher's task number") \
@@ -135,7 +136,10 @@
     X(REAL, last_call_s, "how long it had been in the call, or polling there") \
     X(REAL, last_age_s, "how long before its end it was seen there; at most, if it was killed") \
     X(TEXT, cpu_isa, "the widest vector instruction set that its CPU and kernel support") \
-    X(SMALL, cpu_vector_bits, "the width of those vectors")
+    X(SMALL, cpu_vector_bits, "the width of those vectors") \
+    X(REAL, span_s, "the part of elapsed_s after MPI_Init and before MPI_Finalize") \
+    X(REAL, useful_s, "the part of span_s outside MPI; with OpenMP, the mean work of its threads") \
+    X(REAL, spin_s, "CPU time in the OpenMP runtime, summed over threads; null without OpenMP")
 
 #define ADV_IMBALANCE_RESULT_COLUMNS(X) \
     ADV_PLACE_RESULT_COLUMNS(X) \

@@ -23,7 +23,7 @@ TEST(call_sites_are_one_row_per_line_or_else_per_address)
     ASSERT_NEAR(site->time_s, 2);
     CU_ASSERT_EQUAL(fixture_table(ADV_REPORT_MPI)->count, 1);
     call = fixture_row(ADV_REPORT_MPI, 0);
-    CU_ASSERT(call->calls == 9 && call->time_max_rank == 1 && isnan(call->wait_s));
+    CU_ASSERT(call->calls == 9 && call->time_max_rank == 1);
     ASSERT_NEAR(call->time_min_s, 1);
     ASSERT_NEAR(call->time_max_s, 3.2);
 }
