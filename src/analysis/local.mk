@@ -4,6 +4,8 @@ libanalysis_a_SOURCES = \
 	src/analysis/builders.h \
 	src/analysis/calls.c src/analysis/calls.h \
 	src/analysis/callsites.c \
+	src/analysis/diff.c src/analysis/diff.h \
+	src/analysis/diff_align.c src/analysis/diff_match.c src/analysis/diff_match.h \
 	src/analysis/efficiency.c src/analysis/efficiency.h \
 	src/analysis/figures.h \
 	src/analysis/imbalance.c \

@@ -1,10 +1,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "analysis/diff.h"
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/log.h"
 #include "cli/actions.h"
+#include "cli/baseline.h"
+#include "cli/fail_if.h"
 #include "cli/output.h"
 #include "cli/rank_filter.h"
 #include "cli/run_choice.h"
@@ -13,39 +16,118 @@
 #include "merge/view.h"
 #include "report/report.h"
 
-static const struct adv_table *table_of_view(void *view, enum adv_report report,
-                                             struct adv_error *err)
-{
-    return adv_view_table(view, report, err);
-}
-
-/* A report, and the run that it is about. */
+/* A report, the run that it is about, and the run that it compares that with. */
 struct subject {
     struct adv_report_request request;
     struct adv_run_choice choice;
     struct adv_ranklist *ranks; /* or NULL for all */
     struct adv_project *project;
     const struct adv_run_result *run;
+    struct adv_view *view;
     bool just_saved;
+    struct adv_baseline baseline;
+    struct adv_view *baseline_view; /* or NULL */
+    /* With a baseline, these stand in for the view's. */
+    struct adv_table diff;
+    struct adv_table metrics;
+    /* Set if there is a baseline or a condition. */
+    struct adv_judged judged;
+    struct adv_judged judged_baseline;
 };
 
-static int write_report(FILE *out, const struct subject *subject, struct adv_error *err)
+static void close_subject(struct subject *subject)
 {
-    struct adv_view *view =
-        adv_view_new(adv_project_store(subject->project, subject->run->id), subject->run->id);
+    if (subject->view)
+        adv_view_free(subject->view);
+    if (subject->baseline_view)
+        adv_view_free(subject->baseline_view);
+    if (subject->ranks)
+        adv_ranklist_free(subject->ranks);
+    adv_table_free(&subject->diff);
+    adv_table_free(&subject->metrics);
+    adv_baseline_close(&subject->baseline);
+    adv_project_close(subject->project);
+}
+
+/* What narrows the run narrows its baseline too. The caller frees *view, also after a failure. */
+static int open_view(const struct subject *subject, struct adv_store *store, int64_t id,
+                     struct adv_view **view, struct adv_error *err)
+{
+    *view = adv_view_new(store, id);
+    return subject->ranks ? adv_rank_filter_apply(*view, subject->ranks, err) : 0;
+}
+
+static int open_run(struct subject *subject, struct adv_error *err)
+{
+    int64_t id = subject->run->id;
+
+    return open_view(subject, adv_project_store(subject->project, id), id, &subject->view, err);
+}
+
+static int read_judged(struct adv_view *view, struct adv_judged *judged, struct adv_error *err)
+{
+    const struct adv_table *runs = adv_view_table(view, ADV_REPORT_RUNS, err);
+
+    if (!runs)
+        return -1;
+    judged->run = adv_table_row(runs, 0);
+    judged->metrics = adv_view_table(view, ADV_REPORT_SUMMARY, err);
+    return judged->metrics ? 0 : -1;
+}
+
+static int open_baseline(struct subject *subject, struct adv_error *err)
+{
+    struct adv_baseline *baseline = &subject->baseline;
+
+    if (adv_baseline_find(baseline, subject->project, subject->run, err) < 0)
+        return -1;
+    if (open_view(subject, baseline->store, baseline->run->id, &subject->baseline_view, err) < 0 ||
+        read_judged(subject->baseline_view, &subject->judged_baseline, err) < 0)
+        return adv_error_prefix(err, "baseline");
+    subject->metrics.schema = adv_report_schema(ADV_REPORT_SUMMARY);
+    adv_table_copy(&subject->metrics, subject->judged.metrics);
+    adv_diff_add_metrics(subject->judged_baseline.run, subject->judged.run, &subject->metrics);
+    subject->judged.metrics = &subject->metrics;
+    return 0;
+}
+
+static int build_diff(struct subject *subject, struct adv_error *err)
+{
+    const struct adv_table *before = adv_view_table(subject->baseline_view, ADV_REPORT_SURVEY, err);
+    const struct adv_table *after =
+        before ? adv_view_table(subject->view, ADV_REPORT_SURVEY, err) : NULL;
+
+    if (!after)
+        return -1;
+    subject->diff.schema = adv_report_schema(ADV_REPORT_DIFF);
+    adv_diff_surveys(before, after, !subject->baseline.other_project, &subject->diff);
+    return 0;
+}
+
+static const struct adv_table *table_of_subject(void *source, enum adv_report report,
+                                                struct adv_error *err)
+{
+    struct subject *subject = source;
+
+    if (subject->baseline_view && report == ADV_REPORT_SUMMARY)
+        return &subject->metrics;
+    if (subject->baseline_view && report == ADV_REPORT_DIFF)
+        return subject->diff.schema || build_diff(subject, err) == 0 ? &subject->diff : NULL;
+    return adv_view_table(subject->view, report, err);
+}
+
+static int write_report(FILE *out, struct subject *subject, struct adv_error *err)
+{
     struct adv_results results = {
-        .table = table_of_view,
-        .source = view,
+        .table = table_of_subject,
+        .source = subject,
         .all_runs = adv_project_runs(subject->project),
         .project_file = adv_project_file(subject->project),
+        .baseline = subject->judged_baseline.run,
         .just_saved = subject->just_saved,
     };
-    int rc = subject->ranks ? adv_rank_filter_apply(view, subject->ranks, err) : 0;
 
-    if (rc == 0)
-        rc = adv_report_write(out, &subject->request, &results, err);
-    adv_view_free(view);
-    return rc;
+    return adv_report_write(out, &subject->request, &results, err);
 }
 
 static struct adv_report_request request_of(const struct adv_options *options, const char **filters)
@@ -67,12 +149,42 @@ static struct adv_report_request request_of(const struct adv_options *options, c
     };
 }
 
+static bool has_baseline(const struct adv_options *options)
+{
+    return options->baseline || options->report == ADV_REPORT_DIFF;
+}
+
+static int check_comparison(const struct adv_options *options, struct subject *subject,
+                            struct adv_error *err)
+{
+    if ((options->baseline || options->fail_if.count) && options->report != ADV_REPORT_DIFF &&
+        options->report != ADV_REPORT_SUMMARY)
+        return adv_error_set(err, "--%s goes with --report diff or --report summary",
+                             options->baseline ? "baseline" : "fail-if");
+    if (adv_baseline_parse(&subject->baseline, options->baseline, err) < 0)
+        return -1;
+    return adv_fail_if_check_form(&options->fail_if, has_baseline(options), err);
+}
+
+static int open_runs(const struct adv_options *options, struct subject *subject,
+                     struct adv_error *err)
+{
+    if (open_run(subject, err) < 0)
+        return -1;
+    if (!has_baseline(options) && !options->fail_if.count)
+        return 0;
+    if (read_judged(subject->view, &subject->judged, err) < 0)
+        return -1;
+    return has_baseline(options) ? open_baseline(subject, err) : 0;
+}
+
 /* Returns the exit status. */
 static int report(const struct adv_options *options, struct subject *subject, struct adv_error *err)
 {
     struct adv_output output;
 
     if (adv_report_check(&subject->request, err) < 0 ||
+        check_comparison(options, subject, err) < 0 ||
         adv_run_choice_parse(&subject->choice, options->run, err) < 0 ||
         (options->ranks && !(subject->ranks = adv_ranklist_parse(options->ranks, err))))
         return ADV_STATUS_USAGE;
@@ -82,11 +194,16 @@ static int report(const struct adv_options *options, struct subject *subject, st
         return ADV_STATUS_FAILURE;
     if (subject->ranks && adv_ranklist_check(subject->ranks, subject->run->world_size, err) < 0)
         return ADV_STATUS_USAGE;
+    if (open_runs(options, subject, err) < 0)
+        return ADV_STATUS_FAILURE;
+    if (adv_fail_if_check_metrics(&options->fail_if, subject->judged, subject->judged_baseline,
+                                  err) < 0)
+        return ADV_STATUS_USAGE;
     if (adv_output_open(&output, options->report_output, adv_project_file(subject->project), err) <
             0 ||
         adv_output_close(&output, write_report(output.stream, subject, err), err) < 0)
         return ADV_STATUS_FAILURE;
-    return ADV_STATUS_SUCCESS;
+    return adv_fail_if_judge(&options->fail_if, subject->judged, subject->judged_baseline, err);
 }
 
 int adv_action_report(const struct adv_options *options)
@@ -98,9 +215,7 @@ int adv_action_report(const struct adv_options *options)
 
     if (status != ADV_STATUS_SUCCESS)
         adv_log_error("%s", err.text);
-    if (subject.ranks)
-        adv_ranklist_free(subject.ranks);
-    adv_project_close(subject.project);
+    close_subject(&subject);
     return status;
 }
 
@@ -130,12 +245,13 @@ int adv_action_announce(const char *project_dir, const char *launch, struct adv_
     FILE *out = open_memstream(&text, &size);
     int rc = -1;
 
-    if (out && subject.project && (subject.run = find_launch(subject.project, launch, err)))
+    if (out && subject.project && (subject.run = find_launch(subject.project, launch, err)) &&
+        open_run(&subject, err) == 0)
         rc = write_report(out, &subject, err);
     /* In one piece, since other ranks and jobs write to the same log. */
     if (out && fclose(out) == 0)
         adv_file_write_all(STDERR_FILENO, text, size);
     free(text);
-    adv_project_close(subject.project);
+    close_subject(&subject);
     return rc;
 }

@@ -128,6 +128,14 @@ const struct adv_option adv_option_table[] = {
     {"run", TEXT(run, "RUN"), .applies_to = REPORT | COMMAND,
      .help = "The run: an ID from --report runs, job:JOB, job:JOB.STEP or job:ARRAY_TASK. Without "
              "it a report takes the newest, and inside a Slurm job that has runs, that job's."},
+    {"baseline", TEXT(baseline, "PATH[:RUN]"), .applies_to = REPORT,
+     .help = "For diff and summary, the run to compare with: another project's newest, or its RUN, "
+             "or with RUN alone one of this project. Without it, diff takes the previous run of "
+             "the same program."},
+    {"fail-if", TEXTS(fail_if, "CONDITION"), .applies_to = REPORT,
+     .help =
+         "For diff and summary: exit with status 3 if a metric of the summary meets CONDITION, "
+         "such as 'load_balance<0.9', or against the baseline 'elapsed_s>+5%'. May be repeated."},
     {"format", CHOICE(format, "FORMAT", formats), .applies_to = REPORT,
      .help = "The report's format. Without it, the one that the extension of --report-output "
              "implies, else text."},

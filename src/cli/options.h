@@ -76,6 +76,8 @@ struct adv_options {
 
     enum adv_report report;
     const char *run;
+    const char *baseline;
+    struct adv_option_texts fail_if;
     enum adv_format format; /* as given, else as report_output implies, else text */
     const char *report_output;
     char csv_delimiter;

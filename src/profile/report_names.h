@@ -14,6 +14,7 @@
     X(TIMELINE, "timeline", "compute and MPI time of each rank, slice by slice") \
     X(THREADS, "threads", "CPU time of each thread") \
     X(TRAFFIC, "traffic", "messages and bytes between pairs of ranks") \
+    X(DIFF, "diff", "what has changed since a baseline run, place by place") \
     X(RUNS, "runs", "the runs in the project")
 
 #define ADV_REPORT_ENUMERATOR(ident, name, description) ADV_REPORT_##ident,

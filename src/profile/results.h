@@ -183,6 +183,19 @@
     X(INT, messages, "point to point") \
     X(INT, bytes, "in those messages")
 
+#define ADV_DIFF_RESULT_COLUMNS(X) \
+    ADV_PLACE_RESULT_COLUMNS(X) \
+    X(REAL, baseline_s, "self time in the baseline") \
+    X(REAL, self_s, "self time in the run") \
+    X(REAL, change_s, "self_s less baseline_s") \
+    X(BOOL, significant, "the change is beyond sampling noise; null for time without samples") \
+    X(TEXT, match, "how the two were paired: id, name, line, order or address; else new or gone") \
+    X(SMALL, baseline_id, "the place in the baseline's project") \
+    X(SMALL, baseline_line, "its line there") \
+    X(INT, baseline_samples, "the samples behind baseline_s") \
+    X(INT, samples, "the samples behind self_s") \
+    ADV_PROGRAM_RESULT_COLUMN(X)
+
 #define ADV_RUNS_RESULT_COLUMNS(X) \
     X(INT, id, "names the run in the project") \
     X(TEXT, analysis, "what was collected") \
@@ -219,6 +232,7 @@ ADV_ROW(adv_imbalance_result, ADV_IMBALANCE_RESULT_COLUMNS);
 ADV_ROW(adv_timeline_result, ADV_TIMELINE_RESULT_COLUMNS);
 ADV_ROW(adv_thread_result, ADV_THREADS_RESULT_COLUMNS);
 ADV_ROW(adv_traffic_result, ADV_TRAFFIC_RESULT_COLUMNS);
+ADV_ROW(adv_diff_result, ADV_DIFF_RESULT_COLUMNS);
 ADV_ROW(adv_run_result, ADV_RUNS_RESULT_COLUMNS);
 
 /* The values of the imbalance report's cause. */

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/diff.h"
 #include "base/memory.h"
 #include "report/numbers.h"
 #include "report/unicode.h"
@@ -88,7 +89,28 @@ static void write_row(FILE *out, const struct adv_schema *schema, const void *ro
     json_decref(object);
 }
 
-void adv_write_json(FILE *out, const struct adv_selection *rows, const struct adv_run_result *run)
+static void write_comparison(FILE *out, const struct adv_run_result *baseline,
+                             const struct adv_run_result *run)
+{
+    struct adv_table metrics = {.schema = adv_report_schema(ADV_REPORT_SUMMARY)};
+    json_t *object = json_object();
+
+    adv_diff_add_metrics(baseline, run, &metrics);
+    for (size_t i = 0; i < metrics.count; i++) {
+        const struct adv_metric_result *row = adv_table_row(&metrics, i);
+        json_object_set_new(object, row->metric,
+                            cell_value((union adv_cell){.real = row->value}, ADV_TYPE_REAL));
+    }
+    fputs(",\n \"baseline\": ", out);
+    write_row(out, adv_report_schema(ADV_REPORT_RUNS), baseline);
+    fputs(",\n \"comparison\": ", out);
+    json_dumpf(object, out, JSON_REAL_PRECISION(15));
+    json_decref(object);
+    adv_table_free(&metrics);
+}
+
+void adv_write_json(FILE *out, const struct adv_selection *rows, const struct adv_run_result *run,
+                    const struct adv_run_result *baseline)
 {
     json_set_alloc_funcs(allocate, free);
     fprintf(out, "{\"format\": %d, \"report\": \"%s\",\n \"run\": ", JSON_FORMAT,
@@ -97,6 +119,8 @@ void adv_write_json(FILE *out, const struct adv_selection *rows, const struct ad
         write_row(out, adv_report_schema(ADV_REPORT_RUNS), run);
     else
         fputs("null", out);
+    if (run && baseline)
+        write_comparison(out, baseline, run);
     fputs(",\n \"rows\": [", out);
     for (size_t i = 0; i < rows->count; i++) {
         fputs(i ? ",\n  " : "\n  ", out);

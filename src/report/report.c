@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "report/comparison.h"
 #include "report/writers.h"
 
 static bool picks_rows(const struct adv_report_request *request)
@@ -40,14 +41,15 @@ static const struct adv_run_result *find_run(const struct adv_results *results,
 }
 
 static void write_table(FILE *out, const struct adv_report_request *request,
-                        const struct adv_table *table, const struct adv_run_result *run)
+                        const struct adv_table *table, const struct adv_run_result *run,
+                        const struct adv_run_result *baseline)
 {
     struct adv_selection rows = adv_selection_make(table, request);
 
     if (request->format == ADV_FORMAT_CSV)
         adv_write_csv(out, &rows, request->csv_delimiter);
     else if (request->format == ADV_FORMAT_JSON)
-        adv_write_json(out, &rows, run);
+        adv_write_json(out, &rows, run, baseline);
     else
         adv_write_text(out, &rows, run, request);
     adv_selection_free(&rows);
@@ -65,12 +67,14 @@ int adv_report_write(FILE *out, const struct adv_report_request *request,
     /* A project can list its runs even if it has none, or the chosen one cannot be read. */
     if (request->report == ADV_REPORT_RUNS && results->all_runs) {
         write_table(out, request, results->all_runs,
-                    results->table && results->source ? find_run(results, NULL) : NULL);
+                    results->table && results->source ? find_run(results, NULL) : NULL, NULL);
         return 0;
     }
     run = find_run(results, err);
     if (!run)
         return -1;
+    if (results->baseline && request->format == ADV_FORMAT_TEXT)
+        adv_write_comparison(out, results->baseline, run);
     if (request->report == ADV_REPORT_SUMMARY && request->format == ADV_FORMAT_TEXT &&
         !picks_rows(request) && !request->show_all_columns)
         return adv_write_screen(out, results, run, err);
@@ -80,6 +84,6 @@ int adv_report_write(FILE *out, const struct adv_report_request *request,
     if (folded)
         adv_write_folded(out, table);
     else
-        write_table(out, request, table, run);
+        write_table(out, request, table, run, results->baseline);
     return 0;
 }

@@ -6,17 +6,17 @@
 
 #include "base/error.h"
 #include "profile/formats.h"
-#include "profile/report_names.h"
-#include "profile/table.h"
+#include "profile/results.h"
 
 /* Where a report gets the results of its run. */
 struct adv_results {
     /* Owned by the source. For ADV_REPORT_RUNS, the one row of the run. */
     const struct adv_table *(*table)(void *source, enum adv_report report, struct adv_error *err);
     void *source;
-    const struct adv_table *all_runs; /* needed by the runs report alone */
-    const char *project_file;         /* for hints, as the user would type it */
-    bool just_saved;                  /* the summary of a collection that has just ended */
+    const struct adv_table *all_runs;      /* needed by the runs report alone */
+    const char *project_file;              /* for hints, as the user would type it */
+    const struct adv_run_result *baseline; /* the run that it is compared with, or NULL */
+    bool just_saved;                       /* the summary of a collection that has just ended */
 };
 
 struct adv_report_request {

@@ -32,6 +32,8 @@ static const char *const usual_columns[ADV_REPORT_COUNT] = {
     [ADV_REPORT_IMBALANCE] = "id program cause <place> <place-source> slow_ranks slow_s others_s "
                              "excess_s gain_s waits_at",
     [ADV_REPORT_THREADS] = "rank process thread name cpu_s blocked_s",
+    [ADV_REPORT_DIFF] = "id program kind <place> <place-source> baseline_s self_s change_s "
+                        "significant match",
     [ADV_REPORT_RUNS] = "id <started> analysis <job> <ranks> elapsed_s status ending command",
 };
 

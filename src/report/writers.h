@@ -8,7 +8,8 @@
 void adv_write_text(FILE *out, const struct adv_selection *rows, const struct adv_run_result *run,
                     const struct adv_report_request *request);
 void adv_write_csv(FILE *out, const struct adv_selection *rows, char delimiter);
-void adv_write_json(FILE *out, const struct adv_selection *rows, const struct adv_run_result *run);
+void adv_write_json(FILE *out, const struct adv_selection *rows, const struct adv_run_result *run,
+                    const struct adv_run_result *baseline);
 
 /* nodes is the top-down table. */
 void adv_write_folded(FILE *out, const struct adv_table *nodes);
