@@ -88,6 +88,7 @@ static inline void adv_call_add_time(const struct adv_call *call,
     if (call->ticks > counter->max_ticks)
         counter->max_ticks = call->ticks;
     counter->ticks += call->ticks + call->untimed_ticks;
+    adv_durations_count(&counter->durations, call->ticks);
 }
 
 static inline void adv_call_leave(const struct adv_call *call)

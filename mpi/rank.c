@@ -50,7 +50,16 @@ void adv_rank_started(void)
         adv_region->mpi_state = ADV_MPI_STARTED;
         adv_staging_join(rank, size);
     }
+    adv_region->span_to_ticks = 0;
+    if (!adv_region->span_from_ticks)
+        adv_region->span_from_ticks = adv_ticks();
     errno = saved_errno;
+}
+
+void adv_rank_finalizing(void)
+{
+    adv_region->span_to_ticks = adv_ticks();
+    adv_staging_finalizing();
 }
 
 void adv_rank_session_started(void)

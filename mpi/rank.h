@@ -7,6 +7,7 @@
 /* Before and after MPI_Init. The first process to come here is the rank. */
 void adv_rank_starting(void);
 void adv_rank_started(void);
+void adv_rank_finalizing(void);
 
 /* After MPI_Session_init and MPI_Session_finalize. With no MPI_Init there is no world in which to
  * agree, so such a rank's figures go by its journal. */

@@ -18,6 +18,7 @@ static const struct {
     [ADV_REPORT_TOP_DOWN] = {adv_build_top_down, NEED_STACKS, true},
     [ADV_REPORT_MPI] = {adv_build_mpi, NEED_CALLS, true},
     [ADV_REPORT_CALLSITES] = {adv_build_callsites, NEED_CALLS, true},
+    [ADV_REPORT_SIZES] = {adv_build_sizes, NEED_CALLS, true},
     [ADV_REPORT_RANKS] = {adv_build_ranks, NEED_CALLS, true},
     [ADV_REPORT_IMBALANCE] = {adv_build_imbalance, NEED_CALLS, true},
     [ADV_REPORT_TIMELINE] = {adv_build_timeline, NEED_CALLS, false},

@@ -23,6 +23,8 @@ adv_builder adv_build_summary, adv_build_survey, adv_build_top_down, adv_build_m
 adv_builder adv_build_imbalance, adv_build_timeline;
 adv_builder adv_build_diff;
 
+adv_builder adv_build_sizes;
+
 /* Appends a row that begins as struct adv_place_result, with that part filled in. */
 void *adv_place_report(const struct adv_profile *profile, int64_t place, struct adv_table *out);
 

@@ -12,6 +12,7 @@
 struct route {
     size_t function;
     size_t site;
+    int64_t address;
     bool setup;
 };
 
@@ -25,6 +26,7 @@ struct pass {
     size_t route_capacity;
     struct adv_map by_site; /* routes, by program and site */
     struct adv_map by_context;
+    struct adv_map sizes; /* accounts, by route and size class */
 };
 
 static const char *module_name(const struct adv_profile *profile, int64_t module)
@@ -66,10 +68,28 @@ static int64_t add_route(struct pass *pass, struct adv_ledger_key key, int64_t c
     key.line = key.address = ADV_NULL;
     route.function = adv_ledger_open(&pass->calls->functions, &key, ADV_NULL);
     route.site = open_site(pass, key, caller);
+    route.address = pass->calls->sites.accounts[route.site].lowest_address;
     pass->routes =
         adv_grow(pass->routes, &pass->route_capacity, pass->route_count + 1, sizeof route);
     pass->routes[pass->route_count] = route;
     return (int64_t)pass->route_count++;
+}
+
+static size_t size_account(struct pass *pass, int64_t route_index, int64_t size_class)
+{
+    uint64_t pair = adv_pair_key((size_t)route_index, size_class);
+    int64_t account = adv_map_get(&pass->sizes, pair);
+
+    if (account < 0) {
+        const struct route *route = &pass->routes[route_index];
+        struct adv_ledger_key key =
+            *(struct adv_ledger_key *)adv_table_row(&pass->calls->sites.keys, route->site);
+
+        key.size_class = size_class;
+        account = (int64_t)adv_ledger_open(&pass->calls->sizes, &key, route->address);
+        adv_map_put(&pass->sizes, pair, account);
+    }
+    return (size_t)account;
 }
 
 static void book(struct pass *pass, size_t rank_index, int64_t route_index,
@@ -83,6 +103,9 @@ static void book(struct pass *pass, size_t rank_index, int64_t route_index,
 
     adv_ledger_add(&pass->calls->functions, route->function, position, row, wait_ns);
     adv_ledger_add(&pass->calls->sites, route->site, position, row, wait_ns);
+    if (rank->basis == ADV_BASIS_COUNTED)
+        adv_ledger_add(&pass->calls->sizes, size_account(pass, route_index, row->size_class),
+                       position, row, wait_ns);
     rank->time_ns += adv_figure_amount(row->time_ns);
     rank->wait_ns += wait_ns;
     if (route->setup) {
@@ -227,6 +250,7 @@ struct adv_calls *adv_calls_new(const struct adv_run *run, const struct adv_prog
 
     adv_ledger_init(&calls->functions);
     adv_ledger_init(&calls->sites);
+    adv_ledger_init(&calls->sizes);
     calls->ranks = adv_alloc(run->profile.tables[ADV_RANKS].count, sizeof *calls->ranks);
     calls->waiting = adv_waiting_new(run, err);
     rc = calls->waiting ? adv_run_scan(run, ADV_CALLS, visit_calls, &pass, err) : -1;
@@ -234,6 +258,7 @@ struct adv_calls *adv_calls_new(const struct adv_run *run, const struct adv_prog
         rc = adv_run_scan(run, ADV_SAMPLES, visit_samples, &pass, err);
     free(pass.routes);
     adv_map_free(&pass.by_site);
+    adv_map_free(&pass.sizes);
     adv_map_free(&pass.by_context);
     if (rc == 0)
         return calls;
@@ -247,6 +272,7 @@ void adv_calls_free(struct adv_calls *calls)
         return;
     adv_ledger_free(&calls->functions);
     adv_ledger_free(&calls->sites);
+    adv_ledger_free(&calls->sizes);
     adv_waiting_free(calls->waiting);
     free(calls->ranks);
     free(calls);

@@ -27,6 +27,7 @@ struct adv_calls {
     struct adv_waiting *waiting;
     struct adv_ledger functions;
     struct adv_ledger sites;
+    struct adv_ledger sizes;    /* counted calls only */
     struct adv_rank_mpi *ranks; /* for each row of ADV_RANKS */
 };
 

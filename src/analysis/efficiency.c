@@ -106,8 +106,10 @@ static void fill_rank(struct adv_rank_result *row, const struct adv_rank_row *ra
 
     if (isnan(in_mpi_s))
         return;
-    row->span_s = rank->mpi_span_ns >= 0 ? adv_figure_seconds(rank->mpi_span_ns)
-                                         : row->elapsed_s - row->mpi_setup_s;
+    /* The lesser, since a script may start and end MPI again within the span. */
+    row->span_s = row->elapsed_s - row->mpi_setup_s;
+    if (adv_figure_seconds(rank->mpi_span_ns) < row->span_s)
+        row->span_s = adv_figure_seconds(rank->mpi_span_ns);
     row->span_s = row->span_s > 0 ? row->span_s : 0;
     row->useful_s = row->span_s - (in_mpi_s > 0 ? in_mpi_s : 0);
     row->useful_s = row->useful_s > 0 ? row->useful_s : 0;

@@ -16,7 +16,8 @@
     X(TEXT, module, "") \
     X(TEXT, file, "") \
     X(SMALL, line, "") \
-    X(INT, address, "")
+    X(INT, address, "") \
+    X(SMALL, size_class, "0 where sizes are not told apart")
 /* clang-format on */
 
 ADV_ROW(adv_ledger_key, ADV_LEDGER_KEY_COLUMNS);

@@ -19,6 +19,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/ranks.c \
 	src/analysis/remarks.c src/analysis/remarks.h \
 	src/analysis/runs.c \
+	src/analysis/sizes.c \
 	src/analysis/spread.c src/analysis/spread.h \
 	src/analysis/stacks.c src/analysis/stacks.h \
 	src/analysis/summary.c \

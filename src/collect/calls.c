@@ -6,6 +6,7 @@
 #include "base/clock.h"
 #include "base/intern.h"
 #include "base/memory.h"
+#include "collect/durations.h"
 #include "collect/stacks.h"
 
 struct adv_call_site {
@@ -24,6 +25,12 @@ struct adv_skipped {
     uint64_t bytes_sent;
     uint64_t bytes_received;
     uint64_t ticks;
+    struct adv_shared_durations durations;
+};
+
+struct adv_skipped_peer {
+    uint64_t messages;
+    uint64_t bytes;
 };
 
 static size_t rows_in(uint32_t count, size_t length)
@@ -120,13 +127,28 @@ static uint64_t take_growth(uint64_t now, uint64_t *taken)
     return growth;
 }
 
+/* A look ends where a pause begins or ends, so the time since the last is all in or all out. */
+static void extend_span(struct adv_calls *calls, uint64_t last_look_ticks)
+{
+    uint64_t from = calls->channel->shared->span_from_ticks;
+    uint64_t to = calls->channel->shared->span_to_ticks;
+
+    if (from == 0 || calls->tracker->paused)
+        return;
+    from = from > last_look_ticks ? from : last_look_ticks;
+    to = to && to < calls->looked_ticks ? to : calls->looked_ticks;
+    calls->span_ticks += to > from ? to - from : 0;
+}
+
 void adv_calls_look(struct adv_calls *calls)
 {
     struct adv_recorder *recorder = calls->tracker->recorder;
     int64_t from_ns = calls->looked_ns ? calls->looked_ns : recorder->start_ns;
+    uint64_t last_look_ticks = calls->looked_ticks;
 
     calls->looked_ticks = adv_channel_ticks(calls->channel);
     calls->looked_ns = adv_clock_ns();
+    extend_span(calls, last_look_ticks);
     resolve_new_sites(calls);
     sum_sites(calls);
     for (struct adv_call_site *site = calls->sites; site < calls->sites + calls->site_count;
@@ -150,10 +172,14 @@ static struct adv_call_row *call_row(struct adv_calls *calls, const struct adv_c
     return adv_index_row(&calls->tracker->recorder->indices[ADV_CALLS], &row);
 }
 
-static struct adv_skipped skipped_at(const struct adv_skipped *skipped, size_t capacity,
-                                     size_t index)
+static struct adv_shared_durations *durations_of(struct adv_calls *calls,
+                                                 const struct adv_call_row *row)
 {
-    return index < capacity ? skipped[index] : (struct adv_skipped){0};
+    const struct adv_table *table = &calls->tracker->recorder->profile.tables[ADV_CALLS];
+
+    calls->durations = adv_grow(calls->durations, &calls->duration_capacity, table->count,
+                                sizeof *calls->durations);
+    return &calls->durations[row - (const struct adv_call_row *)table->cells];
 }
 
 /* Returns the ticks that it added. */
@@ -161,7 +187,7 @@ static uint64_t add_counter(struct adv_calls *calls, const struct adv_call_site 
 {
     const struct adv_shared_counter *counter = &calls->channel->shared->counters[index];
     struct adv_skipped skipped =
-        skipped_at(calls->skipped_counters, calls->counter_capacity, index);
+        index < calls->counter_capacity ? calls->skipped_counters[index] : (struct adv_skipped){0};
     int64_t min_ns = adv_channel_ns(calls->channel, counter->min_ticks);
     int64_t max_ns = adv_channel_ns(calls->channel, counter->max_ticks);
     uint64_t ticks = counter->ticks - skipped.ticks;
@@ -178,6 +204,8 @@ static uint64_t add_counter(struct adv_calls *calls, const struct adv_call_site 
     add(&row->bytes_sent, figure(counter->bytes_sent - skipped.bytes_sent));
     add(&row->bytes_received, figure(counter->bytes_received - skipped.bytes_received));
     add(&row->time_ns, adv_channel_ns(calls->channel, ticks));
+    adv_durations_add(durations_of(calls, row), &counter->durations, 1);
+    adv_durations_add(durations_of(calls, row), &skipped.durations, UINT64_MAX);
     if (extremes && (row->min_ns < 0 || min_ns < row->min_ns))
         row->min_ns = min_ns;
     if (extremes && max_ns > row->max_ns)
@@ -226,6 +254,7 @@ static uint64_t publish_calls(struct adv_calls *calls)
     for (size_t i = 0; i < index->table->count; i++) {
         struct adv_call_row *row = adv_table_row(index->table, i);
         row->min_ns = row->max_ns = ADV_NULL;
+        *durations_of(calls, row) = (struct adv_shared_durations){0};
     }
     for (size_t i = 0; i < counters; i++) {
         const struct adv_shared_counter *counter = &shared->counters[i];
@@ -240,6 +269,7 @@ static uint64_t publish_calls(struct adv_calls *calls)
             struct adv_call_row *row = call_row(calls, site, 0);
             add(&row->calls, 1);
             add(&row->time_ns, adv_channel_ns(calls->channel, ticks));
+            adv_durations_count(durations_of(calls, row), ticks);
             thread_ticks[i] += ticks;
         }
         thread_ticks[i] = (uint64_t)figure(thread_ticks[i] + (uint64_t)calls->open_thread_ticks[i]);
@@ -247,6 +277,10 @@ static uint64_t publish_calls(struct adv_calls *calls)
     }
     for (size_t i = 0; i < calls->site_count; i++)
         settle_open_calls(calls, &calls->sites[i]);
+    for (size_t i = 0; i < index->table->count; i++) {
+        struct adv_call_row *row = adv_table_row(index->table, i);
+        adv_durations_publish(durations_of(calls, row), calls->channel, row);
+    }
     return most;
 }
 
@@ -259,13 +293,14 @@ static void publish_peers(struct adv_calls *calls)
     clear_figures(index);
     for (size_t i = 0; i < count; i++) {
         const struct adv_shared_peer *peer = &shared->peers[i];
-        struct adv_skipped skipped = skipped_at(calls->skipped_peers, calls->peer_capacity, i);
+        struct adv_skipped_peer skipped =
+            i < calls->peer_capacity ? calls->skipped_peers[i] : (struct adv_skipped_peer){0};
         struct adv_peer_row *row;
-        if (!peer->ready || peer->world_rank < 0 || peer->messages == skipped.calls)
+        if (!peer->ready || peer->world_rank < 0 || peer->messages == skipped.messages)
             continue;
         row = adv_index_row(index, &(struct adv_peer_row){.peer = peer->world_rank});
-        add(&row->messages, figure(peer->messages - skipped.calls));
-        add(&row->bytes, figure(peer->bytes - skipped.bytes_sent));
+        add(&row->messages, figure(peer->messages - skipped.messages));
+        add(&row->bytes, figure(peer->bytes - skipped.bytes));
     }
 }
 
@@ -280,7 +315,7 @@ void adv_calls_mark_pause(struct adv_calls *calls)
     calls->skipped_counters = adv_grow(calls->skipped_counters, &calls->counter_capacity, counters,
                                        sizeof(struct adv_skipped));
     calls->skipped_peers =
-        adv_grow(calls->skipped_peers, &calls->peer_capacity, peers, sizeof(struct adv_skipped));
+        adv_grow(calls->skipped_peers, &calls->peer_capacity, peers, sizeof *calls->skipped_peers);
     for (size_t i = 0; i < counters; i++) {
         struct adv_skipped *skipped = &calls->skipped_counters[i];
         skipped->calls += sign * shared->counters[i].calls;
@@ -288,10 +323,11 @@ void adv_calls_mark_pause(struct adv_calls *calls)
         skipped->bytes_sent += sign * shared->counters[i].bytes_sent;
         skipped->bytes_received += sign * shared->counters[i].bytes_received;
         skipped->ticks += sign * shared->counters[i].ticks;
+        adv_durations_add(&skipped->durations, &shared->counters[i].durations, sign);
     }
     for (size_t i = 0; i < peers; i++) {
-        calls->skipped_peers[i].calls += sign * shared->peers[i].messages;
-        calls->skipped_peers[i].bytes_sent += sign * shared->peers[i].bytes;
+        calls->skipped_peers[i].messages += sign * shared->peers[i].messages;
+        calls->skipped_peers[i].bytes += sign * shared->peers[i].bytes;
     }
     for (size_t i = 0; i < rows_in(shared->thread_count, ADV_SHARED_THREADS); i++) {
         uint64_t ticks;
@@ -317,6 +353,8 @@ void adv_calls_publish(struct adv_calls *calls)
         rank->busiest_mpi_ns = adv_channel_ns(calls->channel, publish_calls(calls));
         publish_peers(calls);
     }
+    if (shared->span_from_ticks)
+        rank->mpi_span_ns = adv_channel_ns(calls->channel, calls->span_ticks);
     rank->mpi_state = state <= ADV_MPI_FOREIGN ? state : ADV_MPI_STARTED;
     if (note)
         adv_profile_note(&recorder->profile, 0, "%s", note);

@@ -15,13 +15,16 @@ struct adv_calls {
     size_t site_capacity;
     int64_t looked_ns;
     uint64_t looked_ticks;
+    uint64_t span_ticks;                    /* collected between MPI_Init and MPI_Finalize */
+    struct adv_shared_durations *durations; /* while publishing: one for each row of ADV_CALLS */
+    size_t duration_capacity;
     struct adv_position position;
 
     /* What the layer counted while the collection was paused, for each of its rows. */
     bool was_paused;
     struct adv_skipped *skipped_counters;
     size_t counter_capacity;
-    struct adv_skipped *skipped_peers;
+    struct adv_skipped_peer *skipped_peers;
     size_t peer_capacity;
     int64_t open_thread_ticks[ADV_SHARED_THREADS];
 };

@@ -6,6 +6,7 @@ libcollect_a_SOURCES = \
 	src/collect/blocked.c src/collect/blocked.h \
 	src/collect/calls.c src/collect/calls.h \
 	src/collect/census.c src/collect/census.h \
+	src/collect/durations.c src/collect/durations.h \
 	src/collect/channel.c src/collect/channel.h \
 	src/collect/closing.c src/collect/closing.h \
 	src/collect/collect.c src/collect/collect.h \

@@ -9,6 +9,7 @@
     X(TOP_DOWN, "top-down", "time in each calling context") \
     X(MPI, "mpi", "calls, bytes and time of each MPI function") \
     X(CALLSITES, "callsites", "calls, bytes and time of each MPI call site") \
+    X(SIZES, "sizes", "calls and time of each MPI call site, by message size") \
     X(RANKS, "ranks", "host, times, memory and ending of each rank") \
     X(IMBALANCE, "imbalance", "the code and the ranks that make other ranks wait") \
     X(TIMELINE, "timeline", "compute and MPI time of each rank, slice by slice") \

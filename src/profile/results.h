@@ -107,6 +107,17 @@
     ADV_PROGRAM_RESULT_COLUMN(X) \
     X(REAL, mean_bytes, "per call, in the greater of the two directions")
 
+#define ADV_SIZES_RESULT_COLUMNS(X) \
+    ADV_CALL_RESULT_COLUMNS(X) \
+    X(TEXT, function, "the caller; the inlined function where there is one") \
+    X(TEXT, module, "the file name of its executable or library") \
+    X(TEXT, file, "the source file") \
+    X(SMALL, line, "of the call") \
+    X(INT, address, "in the module, within the call; the lowest, if the line has several") \
+    X(INT, from_bytes, "the least size that a call of this row can have") \
+    X(INT, to_bytes, "the greatest") \
+    ADV_PROGRAM_RESULT_COLUMN(X)
+
 #define ADV_RANKS_RESULT_COLUMNS(X) \
     X(SMALL, rank, "in MPI_COMM_WORLD, or the launcher's task number") \
     X(TEXT, host, "its node") \
@@ -227,6 +238,7 @@ ADV_ROW(adv_survey_result, ADV_SURVEY_RESULT_COLUMNS);
 ADV_ROW(adv_node_result, ADV_TOP_DOWN_RESULT_COLUMNS);
 ADV_ROW(adv_mpi_result, ADV_MPI_RESULT_COLUMNS);
 ADV_ROW(adv_callsite_result, ADV_CALLSITES_RESULT_COLUMNS);
+ADV_ROW(adv_size_result, ADV_SIZES_RESULT_COLUMNS);
 ADV_ROW(adv_rank_result, ADV_RANKS_RESULT_COLUMNS);
 ADV_ROW(adv_imbalance_result, ADV_IMBALANCE_RESULT_COLUMNS);
 ADV_ROW(adv_timeline_result, ADV_TIMELINE_RESULT_COLUMNS);

@@ -14,7 +14,7 @@
 #include <stdint.h>
 
 #define ADV_SHARED_VARIABLE "ADVMPI_SHARED"
-#define ADV_SHARED_MAGIC UINT64_C(0x31306d6873766461) /* changes with the layout */
+#define ADV_SHARED_MAGIC UINT64_C(0x32306d6873766461) /* changes with the layout */
 
 /* Every wrapper also has this prefix and its C name as a dynamic symbol of its real body
  * (advmpi_MPI_Send), by which the collector names the call that a sample fell in. */
@@ -71,6 +71,27 @@ struct adv_shared_site {
     char call[40]; /* the C name */
 };
 
+#define ADV_DURATION_CLASSES 24
+#define ADV_DURATION_SHIFT 7
+
+/* Timed calls by duration. Class k is below 2^(k + ADV_DURATION_SHIFT + 1) ticks, but for the last.
+ */
+struct adv_shared_durations {
+    struct {
+        uint64_t calls;
+        uint64_t ticks;
+    } classes[ADV_DURATION_CLASSES];
+};
+
+static inline void adv_durations_count(struct adv_shared_durations *durations, uint64_t ticks)
+{
+    unsigned k = 63 - (unsigned)__builtin_clzll(ticks >> ADV_DURATION_SHIFT | 1);
+
+    k = k < ADV_DURATION_CLASSES ? k : ADV_DURATION_CLASSES - 1;
+    durations->classes[k].calls++;
+    durations->classes[k].ticks += ticks;
+}
+
 /* The finished calls of one thread from one site, in one size class. Polling calls are all counted
  * but only some are timed; `ticks` is then the layer's running estimate for all of them. */
 struct adv_shared_counter {
@@ -85,6 +106,7 @@ struct adv_shared_counter {
     uint64_t ticks;
     uint64_t min_ticks;
     uint64_t max_ticks;
+    struct adv_shared_durations durations;
 };
 
 /* What one thread sent to one rank of MPI_COMM_WORLD, point to point. */
@@ -142,9 +164,11 @@ struct adv_shared {
     _Atomic uint32_t mpi_state; /* enum adv_mpi_state */
     _Atomic int32_t world_rank; /* -1 until known */
     _Atomic int32_t world_size;
-    _Atomic uint64_t overhead_ticks; /* spent on the agreement and the write; in no counter */
-    _Atomic uint64_t dropped_calls;  /* not counted, because an array was full */
-    char note[256];                  /* why the layer does not count, or did not write */
+    _Atomic uint64_t span_from_ticks; /* when the first MPI_Init returned, else 0 */
+    _Atomic uint64_t span_to_ticks;   /* when MPI_Finalize began; 0 while MPI is in use */
+    _Atomic uint64_t overhead_ticks;  /* spent on the agreement and the write; in no counter */
+    _Atomic uint64_t dropped_calls;   /* not counted, because an array was full */
+    char note[256];                   /* why the layer does not count, or did not write */
 
     _Atomic uint32_t thread_count;
     _Atomic uint32_t site_count;
