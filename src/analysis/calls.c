@@ -103,7 +103,8 @@ static void book(struct pass *pass, size_t rank_index, int64_t route_index,
 
     adv_ledger_add(&pass->calls->functions, route->function, position, row, wait_ns);
     adv_ledger_add(&pass->calls->sites, route->site, position, row, wait_ns);
-    if (rank->basis == ADV_BASIS_COUNTED)
+    /* A call that was seen open leaves an empty row behind, if it ends in another size class. */
+    if (rank->basis == ADV_BASIS_COUNTED && (row->calls > 0 || row->time_ns > 0))
         adv_ledger_add(&pass->calls->sizes, size_account(pass, route_index, row->size_class),
                        position, row, wait_ns);
     rank->time_ns += adv_figure_amount(row->time_ns);

@@ -246,8 +246,7 @@ static void learn_from(struct adv_waiting *waiting, size_t rank_index,
     sample.low = groups[i].mean_ns / unit_ns;
     sample.shortest = i == 0 && row->min_ns > 0 ? (double)row->min_ns / unit_ns : sample.low;
     add_to_pool(waiting, pool_key(site->pool, row), &sample);
-    if (site->kind == KIND_TOGETHER || site->kind == KIND_UNSIZED)
-        add_to_pool(waiting, pool_key((size_t)row->site, row), &sample);
+    add_to_pool(waiting, pool_key((size_t)row->site, row), &sample);
 }
 
 static void visit(void *context, size_t rank_index, const struct adv_table *rows)
@@ -291,14 +290,29 @@ void adv_waiting_free(struct adv_waiting *waiting)
     free(waiting);
 }
 
-/* A site mostly keeps to one communicator, so where ranks meet at one, it is the better guide. */
-static const struct pool *pool_of(const struct adv_waiting *waiting, const struct adv_call_row *row)
+static const struct pool *find_pool(const struct adv_waiting *waiting, size_t pool,
+                                    const struct adv_call_row *row)
 {
-    int64_t found = adv_map_get(&waiting->by_key, pool_key((size_t)row->site, row));
+    int64_t found = adv_map_get(&waiting->by_key, pool_key(pool, row));
 
-    if (found < 0 || waiting->pools[found].rank_count < 2)
-        found = adv_map_get(&waiting->by_key, pool_key(waiting->sites[row->site].pool, row));
     return found < 0 ? NULL : &waiting->pools[found];
+}
+
+/* The site's own pool where that is the better guide, else that of all calls like it. */
+static const struct pool *pool_of(const struct adv_waiting *waiting, const struct adv_call_row *row,
+                                  double unit_ns)
+{
+    const struct site *site = &waiting->sites[row->site];
+    const struct pool *own = find_pool(waiting, (size_t)row->site, row);
+    const struct pool *alike = find_pool(waiting, site->pool, row);
+
+    if (!own || !alike)
+        return alike;
+    /* A site mostly keeps to one communicator, and so to one number of ranks. */
+    if (site->kind == KIND_TOGETHER || site->kind == KIND_UNSIZED)
+        return own->rank_count > 1 ? own : alike;
+    /* An eager send returns before the latency has passed, which its receiver must still pay. */
+    return (own->low - alike->low) * unit_ns <= waiting->bounds->slow.latency_ns ? own : alike;
 }
 
 /* What one of the row's calls takes if no rank is late. */
@@ -306,9 +320,9 @@ static double transfer_ns(const struct adv_waiting *waiting, const struct adv_ca
 {
     const struct site *site = &waiting->sites[row->site];
     const struct bounds *bounds = waiting->bounds;
-    const struct pool *pool = pool_of(waiting, row);
     double bytes = bytes_of(row);
     double unit_ns = link_ns(&bounds->quick, bytes);
+    const struct pool *pool = pool_of(waiting, row, unit_ns);
     double steps = site->kind == KIND_MESSAGE || site->kind == KIND_POLL ? 1
                    : site->kind == KIND_EXCHANGE                         ? 2
                                                                          : waiting->steps + 1;

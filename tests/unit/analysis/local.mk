@@ -3,6 +3,7 @@ tests_unit_test_analysis_SOURCES = $(UNIT_SOURCES) \
 	tests/unit/analysis/calls.c \
 	tests/unit/analysis/diff.c \
 	tests/unit/analysis/fixture.c tests/unit/analysis/fixture.h \
+	tests/unit/analysis/waiting.c \
 	tests/unit/analysis/places.c \
 	tests/unit/analysis/runs.c
 tests_unit_test_analysis_LDADD = libanalysis.a libprofile.a libbase.a $(CUNIT_LIBS)
