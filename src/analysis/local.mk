@@ -29,4 +29,5 @@ libanalysis_a_SOURCES = \
 	src/analysis/top_down.c \
 	src/analysis/waiting.c src/analysis/waiting.h \
 	src/analysis/traffic.c \
-	src/analysis/tree.c src/analysis/tree.h
+	src/analysis/tree.c src/analysis/tree.h \
+	src/analysis/vector.c src/analysis/vector.h

@@ -59,6 +59,8 @@ static void add_sample(struct pass *pass, size_t rank_index, const struct adv_sa
     if (node->owner >= 0)
         stacks->tree.nodes[node->owner].blocked_ns += adv_figure_amount(sample->blocked_ns);
     stacks->program_ns[member.program] += cpu_ns;
+    if (!node->is_mpi)
+        adv_vectors_add(&stacks->vectors, member.program, sample->context, cpu_ns);
     if (node->is_mpi && (sample->cpu_ns > 0 || sample->blocked_ns > 0))
         stacks->samples_mpi[rank_index] = true;
 }
@@ -77,6 +79,7 @@ struct adv_stacks *adv_stacks_new(const struct adv_run *run, const struct adv_pr
     int rc;
 
     stacks->tree.profile = &run->profile;
+    stacks->vectors.profile = &run->profile;
     stacks->program_ns = adv_alloc(programs->count, sizeof *stacks->program_ns);
     stacks->samples_mpi = adv_alloc(run->profile.tables[ADV_RANKS].count, sizeof(bool));
     rc = adv_run_scan(run, ADV_SAMPLES, visit, &pass, err);
@@ -94,6 +97,7 @@ void adv_stacks_free(struct adv_stacks *stacks)
     if (!stacks)
         return;
     adv_tree_free(&stacks->tree);
+    adv_vectors_free(&stacks->vectors);
     free(stacks->spot_of);
     free(stacks->spots);
     free(stacks->program_ns);

@@ -4,6 +4,7 @@
 
 #include "analysis/spread.h"
 #include "analysis/tree.h"
+#include "analysis/vector.h"
 #include "profile/run.h"
 
 /* The self figures of one place in one program. */
@@ -20,6 +21,7 @@ struct adv_stacks {
     size_t *spot_of;        /* for each node */
     struct adv_spot *spots; /* one for every place in the tree */
     size_t spot_count;
+    struct adv_vectors vectors;
     double *program_ns; /* the CPU time of each program */
     bool *samples_mpi;  /* for each row of ADV_RANKS: it has time in a place of kind mpi */
 };

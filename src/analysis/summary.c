@@ -80,7 +80,7 @@ int adv_build_summary(const struct adv_inputs *in, struct adv_table *out, struct
     put(out, "mpi_setup_fraction", adv_figure_fraction(totals.split_setup_s, totals.split_s));
     put(out, "wait_fraction", adv_figure_fraction(totals.split_wait_s, totals.split_s));
     put(out, "transfer_fraction", adv_figure_fraction(totals.split_transfer_s, totals.split_s));
-    put(out, "vectorized_fraction", NAN);
+    put(out, "vectorized_fraction", adv_vectors_fraction(&in->stacks->vectors));
     put(out, "load_balance", efficiency.load_balance);
     put(out, "communication_efficiency", efficiency.communication);
     put(out, "parallel_efficiency", efficiency.parallel);

@@ -58,6 +58,7 @@ static void add_row(const struct adv_inputs *in, const struct adv_spot *spot,
     row->system_s = adv_program_mean_s(program, spot->system_ns);
     row->samples = spot->samples;
     row->program = program->path;
+    adv_vectors_report(&in->stacks->vectors, spot->program, spot->place, row);
 }
 
 int adv_build_survey(const struct adv_inputs *in, struct adv_table *out, struct adv_error *err)

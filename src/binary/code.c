@@ -22,6 +22,8 @@ struct analysis {
     struct adv_loops *loops;
     struct adv_inlines *inlines;
     struct adv_source_loops *sources;
+    struct adv_mixes *mixes;
+    struct adv_build build;
 };
 
 struct adv_code {
@@ -53,6 +55,7 @@ void adv_code_free(struct adv_code *code)
     if (!code)
         return;
     for (size_t i = 0; i < code->count; i++) {
+        adv_mixes_free(code->analyses[i].mixes);
         adv_source_loops_free(code->analyses[i].sources);
         adv_inlines_free(code->analyses[i].inlines);
         adv_loops_free(code->analyses[i].loops);
@@ -110,6 +113,8 @@ static int64_t analyse(struct adv_code *code, const struct adv_function *functio
     analysis.inlines = adv_inlines_new(unit, function->start, &origin);
     analysis.sources =
         adv_source_loops_new(analysis.cfg, analysis.loops, analysis.inlines, code->texts);
+    analysis.mixes = adv_mixes_new(code->elf, analysis.sources);
+    analysis.build = adv_build_of(code->elf, function->start, analysis.sources, analysis.mixes);
     code->analyses = adv_grow(code->analyses, &code->capacity, code->count + 1, sizeof analysis);
     code->analyses[code->count] = analysis;
     adv_map_put(&code->by_start, function->start, (int64_t)code->count);
@@ -165,10 +170,22 @@ static void push_calls(struct adv_location *location, const struct analysis *ana
         const struct adv_origin *origin = adv_inlines_origin(analysis->inlines, chain[count]);
 
         push(location,
-             (struct adv_scope){chain[count] ? ADV_SCOPE_INLINED : ADV_SCOPE_FUNCTION, origin->key,
-                                origin->name, origin->definition.file, origin->definition.line,
-                                analysis->inlines->items[chain[count]].address, analysis->start});
+             (struct adv_scope){.kind = chain[count] ? ADV_SCOPE_INLINED : ADV_SCOPE_FUNCTION,
+                                .key = origin->key,
+                                .function = origin->name,
+                                .file = origin->definition.file,
+                                .line = origin->definition.line,
+                                .address = analysis->inlines->items[chain[count]].address,
+                                .function_start = analysis->start});
     }
+}
+
+static bool is_innermost(const struct analysis *analysis, int32_t loop)
+{
+    for (int32_t inner = loop + 1; inner < analysis->loops->items[loop].end; inner++)
+        if (analysis->sources->items[inner].key != analysis->sources->items[loop].key)
+            return false;
+    return true;
 }
 
 static void push_loops(struct adv_location *location, const struct analysis *analysis,
@@ -189,7 +206,9 @@ static void push_loops(struct adv_location *location, const struct analysis *ana
         push(location, (struct adv_scope){ADV_SCOPE_LOOP, loop->key,
                                           adv_inlines_origin(analysis->inlines, loop->holder)->name,
                                           loop->place.file, loop->place.line,
-                                          cfg->code.items[header->first].address, analysis->start});
+                                          cfg->code.items[header->first].address, analysis->start,
+                                          adv_mixes_of_loop(analysis->mixes, chain[count]),
+                                          is_innermost(analysis, chain[count])});
     }
 }
 
@@ -201,13 +220,16 @@ bool adv_code_locate(struct adv_code *code, uint64_t address, struct adv_locatio
         return false;
 
     int32_t innermost = adv_inlines_at(analysis->inlines, address);
+    int32_t loop = adv_source_loops_at(analysis->sources, address);
     struct adv_line place = adv_inlines_line_in(analysis->inlines, innermost, address);
 
     location->function = adv_inlines_origin(analysis->inlines, innermost)->name;
     location->file = place.file;
     location->line = place.line;
+    location->build = analysis->build;
+    location->mix = adv_mixes_at(analysis->mixes, loop, address);
     location->scope_count = 0;
-    push_loops(location, analysis, adv_source_loops_at(analysis->sources, address));
+    push_loops(location, analysis, loop);
     push_calls(location, analysis, innermost);
     return true;
 }

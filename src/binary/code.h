@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "binary/build.h"
 #include "binary/elf.h"
 
 struct adv_code;
@@ -32,6 +33,8 @@ struct adv_scope {
     int line;                /* of the function's definition, or of the loop's for, while or do */
     uint64_t address;        /* the function's entry, or the loop's header */
     uint64_t function_start; /* the entry of the machine function that holds it */
+    struct adv_mix mix;      /* of a loop's machine loop */
+    bool innermost;          /* a loop with no other source loop inside */
 };
 
 #define ADV_MAX_SCOPES 64
@@ -40,7 +43,9 @@ struct adv_location {
     const char *function; /* the innermost, inlined or not */
     const char *file;
     int line;
-    size_t scope_count; /* at least 1; no key occurs twice */
+    struct adv_build build; /* of the machine function */
+    struct adv_mix mix;     /* of the copy of the innermost loop that the address is in */
+    size_t scope_count;     /* at least 1; no key occurs twice */
     /* Outermost first: the machine function, then loops and inlined functions as they nest. */
     struct adv_scope scopes[ADV_MAX_SCOPES];
 };

@@ -150,6 +150,11 @@ bool adv_unit_is_fortran(const struct adv_unit *unit)
     return adv_die_is_fortran(&root);
 }
 
+const char *adv_unit_producer(struct adv_unit *unit)
+{
+    return adv_die_text(&unit->root, DW_AT_producer);
+}
+
 /* Resolves "." and "..", so that a header has one path whichever unit included it. */
 static const char *full_path(const char *directory, const char *name)
 {

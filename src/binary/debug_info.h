@@ -22,6 +22,8 @@ void adv_debug_info_free(struct adv_debug_info *info);
 struct adv_unit *adv_debug_info_unit_at(struct adv_debug_info *info, uint64_t address);
 
 bool adv_unit_is_fortran(const struct adv_unit *unit);
+/* The compiler's description of itself, or NULL. */
+const char *adv_unit_producer(struct adv_unit *unit);
 struct adv_line adv_unit_line_at(struct adv_unit *unit, uint64_t address);
 bool adv_unit_function_at(struct adv_unit *unit, uint64_t address, Dwarf_Die *function);
 

@@ -15,8 +15,10 @@ BINARY_LIBS = $(DW_LIBS) $(ELF_LIBS) $(ZYDIS_LIBS) $(IBERTY_LIBS) $(ZLIB_LIBS)
 noinst_LIBRARIES += libbinary.a
 libbinary_a_SOURCES = \
 	src/binary/body.c src/binary/body.h \
+	src/binary/build.c src/binary/build.h \
 	src/binary/cfg.c src/binary/cfg.h \
 	src/binary/code.c src/binary/code.h \
+	src/binary/dataflow.c src/binary/dataflow.h \
 	src/binary/debug_file.c src/binary/debug_file.h \
 	src/binary/debug_info.c src/binary/debug_info.h \
 	src/binary/die.c src/binary/die.h \
@@ -26,8 +28,10 @@ libbinary_a_SOURCES = \
 	src/binary/jump_table_x86_64.c src/binary/jump_table.h \
 	src/binary/loop_lines.c src/binary/loop_lines.h \
 	src/binary/loops.c src/binary/loops.h \
+	src/binary/mix.c src/binary/mix.h \
 	src/binary/names.c src/binary/names.h \
 	src/binary/noreturn.c src/binary/noreturn.h \
+	src/binary/operation_x86_64.c src/binary/operation.h \
 	src/binary/source_loops.c src/binary/source_loops.h \
 	src/binary/source_text.c src/binary/source_text.h \
 	src/binary/startup_x86_64.c src/binary/startup.h

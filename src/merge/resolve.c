@@ -61,9 +61,32 @@ static const struct module *module_of(struct resolver *resolver, int64_t index)
     return module;
 }
 
-static struct adv_place_row new_place(uint64_t key, const char *kind, const char *function)
+/* cells is where the mix begins in a row. */
+static void set_mix(void *cells, const struct adv_mix *mix)
 {
-    return (struct adv_place_row){
+    struct adv_mix_cells row = {ADV_NULL, ADV_NULL, ADV_NULL, NULL,    ADV_NULL,
+                                NULL,     ADV_NULL, NULL,     ADV_NULL};
+
+    if (mix && mix->instructions > 0)
+        row = ADV_MIX_OF(mix);
+    if (!row.isa)
+        row.vector_bits = ADV_NULL;
+    memcpy(cells, &row, sizeof row);
+}
+
+static struct adv_location_row new_location(int64_t scope, const char *function,
+                                            const struct adv_mix *mix)
+{
+    struct adv_location_row location = {.scope = scope, .function = function, .line = ADV_NULL};
+
+    set_mix((char *)&location + offsetof(struct adv_location_row, instructions), mix);
+    return location;
+}
+
+static struct adv_place_row new_place(uint64_t key, const char *kind, const char *function,
+                                      const struct adv_mix *mix)
+{
+    struct adv_place_row place = {
         .key = (int64_t)(key >> 1),
         .id = ADV_NULL,
         .kind = adv_intern(kind),
@@ -72,7 +95,13 @@ static struct adv_place_row new_place(uint64_t key, const char *kind, const char
         .address = ADV_NULL,
         .offset = ADV_NULL,
         .parent = ADV_NULL,
+        .innermost = ADV_NULL,
+        .optimized = ADV_NULL,
+        .has_lines = ADV_NULL,
     };
+
+    set_mix((char *)&place + offsetof(struct adv_place_row, instructions), mix);
+    return place;
 }
 
 static int64_t enter(struct resolver *resolver, int64_t scope, const struct adv_place_row *place)
@@ -87,25 +116,31 @@ static struct adv_location_row named(struct resolver *resolver, const char *kind
                                      const struct module *module)
 {
     struct adv_place_row place =
-        new_place(adv_hash_text(module ? module->identity : 0, name), kind, name);
+        new_place(adv_hash_text(module ? module->identity : 0, name), kind, name, NULL);
 
     place.module = module ? module->name : NULL;
     place.runtime = module ? module->runtime : true;
-    return (struct adv_location_row){enter(resolver, ADV_NULL, &place), name, NULL, ADV_NULL};
+    return new_location(enter(resolver, ADV_NULL, &place), name, NULL);
 }
 
 static int64_t enter_scope(struct resolver *resolver, int64_t outer, const struct module *module,
-                           const struct adv_scope *scope)
+                           const struct adv_scope *scope, const struct adv_location *location)
 {
     bool loop = scope->kind == ADV_SCOPE_LOOP;
-    struct adv_place_row place = new_place(adv_hash_mix(module->identity, scope->key),
-                                           loop ? "loop" : "function", scope->function);
+    struct adv_place_row place =
+        new_place(adv_hash_mix(module->identity, scope->key), loop ? "loop" : "function",
+                  scope->function, &scope->mix);
 
     place.module = module->name;
     place.file = scope->file;
     place.line = scope->line > 0 ? scope->line : ADV_NULL;
     place.address = (int64_t)scope->address;
     place.runtime = module->runtime;
+    place.innermost = loop ? scope->innermost : ADV_NULL;
+    place.compiler = location->build.compiler;
+    place.compiler_flags = location->build.flags;
+    place.optimized = location->build.optimized;
+    place.has_lines = scope->line > 0 || location->file;
     if (loop && scope->address >= scope->function_start)
         place.offset = (int64_t)(scope->address - scope->function_start);
     if (loop && outer >= 0)
@@ -119,6 +154,7 @@ static struct adv_location_row locate_code(struct resolver *resolver,
 {
     const struct module *module = module_of(resolver, point->module);
     struct adv_location location;
+    struct adv_location_row row;
     const char *call;
     int64_t scope = ADV_NULL;
 
@@ -132,9 +168,11 @@ static struct adv_location_row locate_code(struct resolver *resolver,
     if (call)
         return named(resolver, "mpi", call, NULL);
     for (size_t i = 0; i < location.scope_count; i++)
-        scope = enter_scope(resolver, scope, module, &location.scopes[i]);
-    return (struct adv_location_row){scope, location.function, location.file,
-                                     location.line > 0 ? location.line : ADV_NULL};
+        scope = enter_scope(resolver, scope, module, &location.scopes[i], &location);
+    row = new_location(scope, location.function, &location.mix);
+    row.file = location.file;
+    row.line = location.line > 0 ? location.line : ADV_NULL;
+    return row;
 }
 
 void adv_resolve(struct adv_profile *run, struct adv_progress *progress)

@@ -152,6 +152,19 @@
 
 /* What the code is: written by the merge. */
 
+/* One copy of a loop in the machine code: for a location the copy that it lies in, for a place the
+ * first that was met. Other columns follow these, so the list cannot grow. */
+#define ADV_MIX_COLUMNS(X) \
+    X(SMALL, instructions, "in this copy of the loop, without inner loops; null outside loops") \
+    X(SMALL, operations, "those that are arithmetic on data or, if none is, stores") \
+    X(SMALL, packed_operations, "the operations on whole vectors") \
+    X(TEXT, isa, "the latest vector instruction set in the copy, if any operation is packed") \
+    X(SMALL, vector_bits, "the width of its widest packed operation") \
+    X(TEXT, data_types, "the types that it computes with") \
+    X(BOOL, fma, "it uses fused multiply-add") \
+    X(TEXT, obstacles, "any of: calls, divides, gathers, dependency chain, branches") \
+    X(BOOL, has_arithmetic, "its operations are arithmetic")
+
 #define ADV_PLACE_COLUMNS(X) \
     X(INT, key, "the same for the same code in every run") \
     X(SMALL, id, "the short name for key in this project") \
@@ -163,7 +176,13 @@
     X(INT, address, "in the module, of the function's entry or the loop's header") \
     X(INT, offset, "of a loop's header from its function's entry") \
     X(REF(ADV_PLACES), parent, "for a loop, the loop or function around it, an earlier row") \
-    X(BOOL, runtime, "part of libc, of a language's runtime, or of MPI's")
+    X(BOOL, runtime, "part of libc, of a language's runtime, or of MPI's") \
+    ADV_MIX_COLUMNS(X) \
+    X(BOOL, innermost, "for a loop, that no other lies inside it") \
+    X(TEXT, compiler, "its name and version") \
+    X(TEXT, compiler_flags, "the options that it recorded") \
+    X(BOOL, optimized, "false for -O0") \
+    X(BOOL, has_lines, "the code has line numbers")
 
 #define ADV_SCOPE_COLUMNS(X) \
     X(REF(ADV_SCOPES), parent, "the scope around it in the same frame, an earlier row") \
@@ -173,7 +192,8 @@
     X(REF(ADV_SCOPES), scope, "the innermost scope of the point with this row's number") \
     X(TEXT, function, "the innermost function, inlined or not") \
     X(TEXT, file, "the source file") \
-    X(SMALL, line, "")
+    X(SMALL, line, "") \
+    ADV_MIX_COLUMNS(X)
 
 /* Journals number the tables in this order. A table refers only to itself and to earlier ones. */
 #define ADV_TABLES(X) \
@@ -200,6 +220,13 @@ enum adv_table_id { ADV_TABLES(ADV_TABLE_ID) ADV_TABLE_COUNT };
 
 #define ADV_TABLE_ROW(id, name, role, tag, COLUMNS) ADV_ROW(tag, COLUMNS);
 ADV_TABLES(ADV_TABLE_ROW)
+
+/* The mix in a row of places or of locations. */
+ADV_ROW(adv_mix_cells, ADV_MIX_COLUMNS);
+#define ADV_MIX_OF(row) \
+    ((struct adv_mix_cells){(row)->instructions, (row)->operations, (row)->packed_operations, \
+                            (row)->isa, (row)->vector_bits, (row)->data_types, (row)->fma, \
+                            (row)->obstacles, (row)->has_arithmetic})
 
 /* clang-format on */
 

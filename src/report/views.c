@@ -21,7 +21,7 @@
 /* A report with no entry shows all its columns. */
 static const char *const usual_columns[ADV_REPORT_COUNT] = {
     [ADV_REPORT_SURVEY] = "id program kind <place> <place-source> self_s self_fraction self_min_s "
-                          "self_max_s self_max_rank total_s blocked_s vectorized isa",
+                          "self_max_s self_max_rank total_s blocked_s <vector> obstacles",
     [ADV_REPORT_TOP_DOWN] = "total_s total_fraction self_s blocked_s id program <tree>",
     [ADV_REPORT_MPI] = "program call calls time_s time_min_s time_max_s time_max_rank wait_s "
                        "bytes_sent bytes_received",
@@ -59,6 +59,18 @@ static const char *place_source(const void *row)
 
     return adv_display_fit(adv_name_source(place->file, place->line, place->module, ADV_NULL),
                            SOURCE_ROOM);
+}
+
+static const char *loop_vector(const void *row)
+{
+    const struct adv_survey_result *loop = row;
+
+    if (loop->vectorized <= 0)
+        return loop->vectorized == 0 ? "scalar" : NULL;
+    if (!loop->isa || loop->vector_bits < 0)
+        return "vectorized";
+    return adv_intern_format("%s %" PRId64 "%s", adv_display_fit(loop->isa, NAME_ROOM),
+                             loop->vector_bits, loop->fma > 0 ? " FMA" : "");
 }
 
 static const char *node_label(const void *row)
@@ -131,6 +143,7 @@ static const struct {
 } composed_columns[] = {
     {"<place>", "function", place_name},
     {"<place-source>", "source", place_source},
+    {"<vector>", "vector", loop_vector},
     {"<tree>", "calls and loops", indented_label},
     {"<caller>", "function", caller_name},
     {"<call-source>", "source", call_source},

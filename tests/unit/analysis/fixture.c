@@ -86,8 +86,10 @@ int64_t fixture_scope(int64_t parent, int64_t place)
 int64_t fixture_point(int64_t scope, int64_t line)
 {
     const struct adv_scope_row *row = adv_profile_row(&fixture.profile, ADV_SCOPES, scope);
-    struct adv_location_row location = {scope, fixture_place_row(row->place)->function,
-                                        line < 0 ? NULL : adv_intern("/src/app.c"), line};
+    struct adv_location_row location = {.scope = scope,
+                                        .function = fixture_place_row(row->place)->function,
+                                        .file = line < 0 ? NULL : adv_intern("/src/app.c"),
+                                        .line = line};
 
     return add(ADV_POINTS,
                &(struct adv_point_row){.address = 0x1000 + add(ADV_LOCATIONS, &location)});

@@ -5,5 +5,6 @@ tests_unit_test_analysis_SOURCES = $(UNIT_SOURCES) \
 	tests/unit/analysis/fixture.c tests/unit/analysis/fixture.h \
 	tests/unit/analysis/waiting.c \
 	tests/unit/analysis/places.c \
-	tests/unit/analysis/runs.c
+	tests/unit/analysis/runs.c \
+	tests/unit/analysis/vector.c
 tests_unit_test_analysis_LDADD = libanalysis.a libprofile.a libbase.a $(CUNIT_LIBS)
