@@ -21,7 +21,7 @@
 /* A report with no entry shows all its columns. */
 static const char *const usual_columns[ADV_REPORT_COUNT] = {
     [ADV_REPORT_SURVEY] = "id program kind <place> <place-source> self_s self_fraction self_min_s "
-                          "self_max_s self_max_rank total_s blocked_s <vector> obstacles",
+                          "self_max_s self_max_rank total_s blocked_s <vector> <obstacles>",
     [ADV_REPORT_TOP_DOWN] = "total_s total_fraction self_s blocked_s id program <tree>",
     [ADV_REPORT_MPI] = "program call calls time_s time_min_s time_max_s time_max_rank wait_s "
                        "bytes_sent bytes_received",
@@ -71,6 +71,13 @@ static const char *loop_vector(const void *row)
         return "vectorized";
     return adv_intern_format("%s %" PRId64 "%s", adv_display_fit(loop->isa, NAME_ROOM),
                              loop->vector_bits, loop->fma > 0 ? " FMA" : "");
+}
+
+static const char *loop_obstacles(const void *row)
+{
+    const char *obstacles = ((const struct adv_survey_result *)row)->obstacles;
+
+    return obstacles ? adv_display_fit(obstacles, LABEL_ROOM) : NULL;
 }
 
 static const char *node_label(const void *row)
@@ -144,6 +151,7 @@ static const struct {
     {"<place>", "function", place_name},
     {"<place-source>", "source", place_source},
     {"<vector>", "vector", loop_vector},
+    {"<obstacles>", "obstacles", loop_obstacles},
     {"<tree>", "calls and loops", indented_label},
     {"<caller>", "function", caller_name},
     {"<call-source>", "source", call_source},
