@@ -87,6 +87,19 @@ static void mark_data(struct adv_step *steps, size_t count, uint64_t varying)
     }
 }
 
+static void mark_addresses(struct adv_step *steps, size_t count)
+{
+    uint64_t wanted = 0;
+
+    for (size_t i = count; i-- > 0;) {
+        const struct adv_operation *operation = &steps[i].operation;
+
+        steps[i].addresses = operation->writes & wanted;
+        wanted &= ~operation->writes;
+        wanted |= operation->address | (steps[i].addresses ? operation->reads : 0);
+    }
+}
+
 /* Packed accumulators are no obstacle: the compiler has overcome that one. */
 static bool is_scalar_work(const struct adv_step *step)
 {
@@ -137,6 +150,7 @@ struct adv_dataflow adv_dataflow_trace(struct adv_step *steps, size_t count, boo
     uint64_t carried = repeats ? carried_cells(steps, count) : REGISTERS;
 
     mark_data(steps, count, carried);
+    mark_addresses(steps, count);
     return (struct adv_dataflow){.chain = repeats && has_chain(steps, count),
                                  .carried_in_memory = carried && !(carried & REGISTERS)};
 }

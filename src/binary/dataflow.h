@@ -9,8 +9,9 @@ struct adv_step {
     struct adv_operation operation;
     bool counts; /* false if it only shares the machine code with the source loop of interest */
     /* Set by adv_dataflow_trace. */
-    bool on_data;  /* it works on array elements, not on counters and addresses */
-    bool indirect; /* its address comes from an array element */
+    bool on_data;   /* it works on array elements, not on counters and addresses */
+    bool addresses; /* its result goes into an address later in the iteration */
+    bool indirect;  /* its address comes from an array element */
 };
 
 struct adv_dataflow {

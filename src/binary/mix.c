@@ -137,7 +137,8 @@ static void count_step(struct census *census, const struct adv_step *step)
         tally_add(&census->tallies[FLOATS], operation, operation->packed);
     else if (kind == ADV_OPERATION_VECTOR_LOGIC)
         tally_add(&census->logic, operation, true);
-    else if (kind == ADV_OPERATION_INTEGER ? step->on_data : kind != ADV_OPERATION_OTHER)
+    else if (kind == ADV_OPERATION_INTEGER ? step->on_data && !step->addresses
+                                           : kind != ADV_OPERATION_OTHER)
         tally_add(&census->tallies[INTEGERS], operation, operation->packed);
     if (operation->stores)
         tally_add(&census->tallies[STORES], operation, operation->wide && operation->bits);

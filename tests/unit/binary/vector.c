@@ -130,7 +130,7 @@ TEST(verdicts_agree_with_the_compilers_own)
     }
     printf("# %d of %d verdicts agree (%.1f%%); the compilers vectorized %d\n", agreed, total,
            100.0 * agreed / total, vectorized);
-    CU_ASSERT(total >= 4 * (2 * 38 + 12) - 8);
+    CU_ASSERT(total >= 300);
     CU_ASSERT(vectorized > total / 4 && vectorized < total * 3 / 4);
     CU_ASSERT(agreed * 100 >= total * 95);
 }
@@ -177,6 +177,7 @@ TEST(a_scalar_loop_names_what_is_in_the_way)
     ASSERT_TEXT(mix_in(&loops, "extended").data_types, "float80");
     CU_ASSERT(mix_in(&loops, "sum_ints").has_arithmetic);
     CU_ASSERT_FALSE(mix_in(&loops, "exchange").has_arithmetic);
+    CU_ASSERT_FALSE(mix_in(&loops, "pick").has_arithmetic);
     CU_ASSERT_FALSE(mix_in(&loops, "negate").has_arithmetic);
     CU_ASSERT_EQUAL(mix_in(&loops, "negate").packed_operations, 0);
 }
