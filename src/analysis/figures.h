@@ -30,6 +30,16 @@ static inline int64_t adv_figure_add(int64_t sum, int64_t count)
     return count > INT64_MAX - sum ? INT64_MAX : sum + count;
 }
 
+static inline double adv_figure_least(double a, double b)
+{
+    return b < a ? b : a;
+}
+
+static inline double adv_figure_most(double a, double b)
+{
+    return b > a ? b : a;
+}
+
 /* At most 1; null if there is no whole. */
 static inline double adv_figure_fraction(double part, double whole)
 {

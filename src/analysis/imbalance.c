@@ -1,30 +1,237 @@
 /* The imbalance report: the code, and the ranks, that make other ranks wait. */
-#include "analysis/builders.h"
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/figures.h"
 #include "analysis/order.h"
+#include "analysis/verdict.h"
 #include "base/intern.h"
+#include "base/memory.h"
+
+/* In a serial phase, the other ranks have at most this share of the one rank's time. */
+#define IDLE 0.05
+
+struct inquiry {
+    struct adv_blame blame;
+    struct adv_verdict *verdicts; /* for each program */
+};
+
+static bool was_slowest(const struct adv_blame *blame, const struct adv_culprit *culprit,
+                        size_t rank)
+{
+    const struct adv_team *team = adv_blame_team(blame, rank);
+
+    for (size_t bin = 0; bin < blame->axis.count; bin++) {
+        if (team->bins[bin].slowest == rank &&
+            culprit->suspect->surplus_ns[bin] > blame->axis.width_ns / 10)
+            return true;
+    }
+    return false;
+}
+
+static bool is_slow(const struct adv_blame *blame, const struct adv_culprit *culprit, size_t rank,
+                    double time_ns)
+{
+    const struct adv_worker *worker = &blame->workers[rank];
+    const struct adv_worker *slowest = &blame->workers[culprit->slowest];
+    double mean_ns;
+
+    if (culprit->cause == ADV_CAUSED_BY_NODE)
+        return adv_blame_rank(blame, rank)->host == adv_blame_rank(blame, culprit->slowest)->host;
+    if (culprit->cause == ADV_CAUSED_BY_CPU && slowest->crowded)
+        return worker->crowded && 2 * worker->queued_ns >= slowest->queued_ns;
+    if (culprit->cause == ADV_CAUSED_BY_CPU)
+        return 2 * worker->queued_ns >= slowest->queued_ns &&
+               2 * worker->lost_ns >= slowest->lost_ns;
+    mean_ns = adv_axis_sum(&blame->axis, culprit->suspect->sum_ns) /
+              (double)adv_blame_team(blame, rank)->size;
+    if (culprit->cause == ADV_CAUSED_BY_WORK)
+        return 2 * time_ns >= culprit->suspect->most_ns + mean_ns;
+    return 2 * culprit->unseen_ns > culprit->gain_ns ? 2 * time_ns >= mean_ns
+                                                     : was_slowest(blame, culprit, rank);
+}
+
+static void find_slow(void *context, const struct adv_rank_slices *slices)
+{
+    const struct inquiry *inquiry = context;
+    const struct adv_blame *blame = &inquiry->blame;
+    size_t index = slices->rank_index;
+    struct adv_verdict *verdict = &inquiry->verdicts[blame->in->programs.members[index].program];
+    int64_t rank = adv_blame_rank(blame, index)->rank;
+
+    for (size_t i = 0; i < verdict->count; i++) {
+        struct adv_culprit *culprit = &verdict->culprits[i];
+        int64_t place = culprit->suspect ? culprit->suspect->place : ADV_NULL;
+        const struct adv_track *track = adv_tracks_find(&slices->places, place);
+        double bins[ADV_MAX_BINS] = {0};
+
+        if (place >= 0)
+            adv_blame_time_in(blame, slices, place, bins);
+        if (index == culprit->slowest) {
+            culprit->slow_ns = adv_axis_sum(&blame->axis, bins);
+            culprit->blocked_ns = track ? track->extra_ns * blame->workers[index].weight : 0;
+        }
+        if (index == culprit->slowest ||
+            is_slow(blame, culprit, index, adv_axis_sum(&blame->axis, bins)))
+            adv_rankset_add(&culprit->slow, rank, rank);
+    }
+}
+
+/* Without its parameters, and with only the innermost of the scopes around it. */
+static const char *short_name(const char *function)
+{
+    const char *starts[2] = {function, function};
+    const char *at = function;
+    int depth = 0;
+
+    for (; *at && (depth > 0 || *at != '(' || at == starts[1]); at++) {
+        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        if (depth == 0 && at[0] == ':' && at[1] == ':') {
+            starts[0] = starts[1];
+            starts[1] = at + 2;
+        }
+    }
+    return adv_intern_bytes(starts[0], (size_t)(at - starts[0]));
+}
+
+static const char *site_name(const struct adv_profile *profile, int64_t index)
+{
+    const struct adv_site_row *site = adv_profile_row(profile, ADV_SITES, index);
+    const struct adv_location_row *at = adv_profile_row(profile, ADV_LOCATIONS, site->point);
+    const char *caller = at->function ? short_name(at->function) : NULL;
+
+    return site->call && caller ? adv_intern_format("%s in %s", site->call, caller) : site->call;
+}
+
+/* How much the culprit has to do with the waiting in a bin. */
+static double involvement(const struct adv_team *team, const struct adv_culprit *culprit,
+                          size_t bin)
+{
+    if (culprit->cause == ADV_CAUSED_BY_CPU || culprit->cause == ADV_CAUSED_BY_NODE)
+        return 1;
+    if (2 * culprit->unseen_ns > culprit->gain_ns)
+        return culprit->suspect->sum_ns[bin];
+    return team->bins[bin].wait_ns > 0 ? culprit->suspect->surplus_ns[bin] / team->bins[bin].wait_ns
+                                       : 0;
+}
+
+static const char *waits_at(const struct adv_blame *blame, const struct adv_team *team,
+                            const struct adv_culprit *culprit)
+{
+    struct adv_tracks names = {0};
+    const char *best = NULL;
+    double most = 0;
+
+    for (size_t i = 0; i < team->waits.count; i++) {
+        const char *name = site_name(&blame->in->run->profile, team->waits.items[i].key);
+        struct adv_track *sum = adv_tracks_get(&names, (intptr_t)name);
+
+        for (size_t bin = 0; bin < blame->axis.count; bin++)
+            sum->extra_ns +=
+                team->waits.items[i].ns[bin] * adv_figure_most(involvement(team, culprit, bin), 0);
+        if (sum->extra_ns > most) {
+            most = sum->extra_ns;
+            best = name;
+        }
+    }
+    adv_tracks_free(&names);
+    return best;
+}
+
+static const char *cause_name(const struct adv_blame *blame, const struct adv_culprit *culprit,
+                              const struct adv_imbalance_result *row)
+{
+    if (culprit->cause == ADV_CAUSED_BY_NODE)
+        return ADV_CAUSE_SLOW_NODE;
+    if (culprit->cause == ADV_CAUSED_BY_CPU)
+        return blame->workers[culprit->slowest].crowded ? ADV_CAUSE_SHARED_CORE
+                                                        : ADV_CAUSE_CPU_LOST;
+    if (culprit->cause == ADV_CAUSED_BY_MOVING)
+        return ADV_CAUSE_MOVING;
+    return adv_rankset_size(&culprit->slow) == 1 && row->others_s <= IDLE * row->slow_s
+               ? ADV_CAUSE_SERIAL
+               : ADV_CAUSE_WORK;
+}
+
+/* Shared-out work ends at the mean, but a rank on a better CPU ends with the fast ones. */
+static double gain_ns(const struct adv_team *team, const struct adv_verdict *verdict,
+                      const struct adv_culprit *culprit)
+{
+    double fast = (double)team->size - (double)adv_rankset_size(&culprit->slow);
+    double others_ns = -culprit->gain_ns;
+
+    if (fast < 1 || culprit->cause == ADV_CAUSED_BY_WORK || culprit->cause == ADV_CAUSED_BY_MOVING)
+        return culprit->gain_ns;
+    for (size_t i = 0; i < verdict->count; i++)
+        others_ns += verdict->culprits[i].gain_ns;
+    return adv_figure_least(culprit->gain_ns * (double)team->size / fast,
+                            verdict->most_wait_ns - others_ns);
+}
+
+/* A list too long to store ends in ",...". */
+static const char *list_ranks(const struct adv_rankset *ranks)
+{
+    const char *text = adv_rankset_text(ranks);
+    size_t size = ADV_MAX_TEXT - strlen(",...");
+
+    if (!text || strlen(text) <= ADV_MAX_TEXT)
+        return text;
+    while (text[size] != ',')
+        size--;
+    return adv_intern_format("%.*s,...", (int)size, text);
+}
+
+static void add_row(const struct inquiry *inquiry, size_t program,
+                    const struct adv_culprit *culprit, struct adv_table *out)
+{
+    const struct adv_blame *blame = &inquiry->blame;
+    const struct adv_team *team = &blame->teams[program];
+    const struct adv_rank_row *rank = adv_blame_rank(blame, culprit->slowest);
+    struct adv_imbalance_result *row =
+        culprit->suspect ? adv_place_report(&blame->in->run->profile, culprit->suspect->place, out)
+                         : adv_table_add(out, NULL);
+
+    if (culprit->suspect) {
+        double sum_ns = adv_axis_sum(&blame->axis, culprit->suspect->sum_ns);
+        row->slow_s = culprit->slow_ns / 1e9;
+        row->blocked_s = culprit->blocked_ns / 1e9;
+        row->mean_s = sum_ns / (double)team->size / 1e9;
+        row->others_s =
+            adv_figure_most(sum_ns - culprit->slow_ns, 0) / (double)(team->size - 1) / 1e9;
+    }
+    row->slow_ranks = list_ranks(&culprit->slow);
+    row->excess_s = culprit->excess_ns / 1e9;
+    row->waits_at = waits_at(blame, team, culprit);
+    row->cause = adv_intern(cause_name(blame, culprit, row));
+    row->gain_s = gain_ns(team, &inquiry->verdicts[program], culprit) / 1e9;
+    row->slowest_rank = rank->rank;
+    row->host = rank->host;
+    row->queued_s = adv_figure_seconds(rank->queued_ns);
+    row->cores = rank->cores;
+    row->program = rank->program;
+}
 
 int adv_build_imbalance(const struct adv_inputs *in, struct adv_table *out, struct adv_error *err)
 {
-    (void)err;
-    for (size_t i = 0; i < in->stacks->spot_count; i++) {
-        const struct adv_spot *spot = &in->stacks->spots[i];
-        const struct adv_program *program = &in->programs.items[spot->program];
-        const struct adv_place_row *place =
-            adv_profile_row(&in->run->profile, ADV_PLACES, spot->place);
-        struct adv_spread self = adv_tally_spread(&spot->self, program);
-        struct adv_imbalance_result *row;
+    struct inquiry inquiry = {.verdicts = adv_alloc(in->programs.count, sizeof *inquiry.verdicts)};
+    int rc = adv_blame_init(&inquiry.blame, in, err);
+    size_t found = 0;
 
-        if (place->kind == adv_intern("mpi") || self.max_s < 1.2 * self.mean_s + 0.1)
-            continue;
-        row = adv_place_report(&in->run->profile, spot->place, out);
-        row->cause = adv_intern(ADV_CAUSE_WORK);
-        row->slow_ranks = adv_intern_format("%d", (int)self.max_rank);
-        row->slowest_rank = self.max_rank;
-        row->slow_s = self.max_s;
-        row->mean_s = self.mean_s;
-        row->gain_s = row->excess_s = self.max_s - self.mean_s;
-        row->program = program->path;
+    for (size_t i = 0; rc == 0 && i < in->programs.count; i++) {
+        adv_verdict_reach(&inquiry.blame, &inquiry.blame.teams[i], &inquiry.verdicts[i]);
+        found += inquiry.verdicts[i].count;
+    }
+    if (found > 0)
+        rc = adv_slices_scan(in, &inquiry.blame.axis, find_slow, &inquiry, err);
+    for (size_t i = 0; i < in->programs.count; i++) {
+        for (size_t k = 0; k < inquiry.verdicts[i].count; k++) {
+            if (rc == 0)
+                add_row(&inquiry, i, &inquiry.verdicts[i].culprits[k], out);
+            adv_rankset_free(&inquiry.verdicts[i].culprits[k].slow);
+        }
     }
     adv_order_largest_first(out, "gain_s");
-    return 0;
+    adv_blame_free(&inquiry.blame);
+    free(inquiry.verdicts);
+    return rc;
 }

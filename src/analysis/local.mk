@@ -1,6 +1,8 @@
 noinst_LIBRARIES += libanalysis.a
 libanalysis_a_SOURCES = \
 	src/analysis/analysis.c src/analysis/analysis.h \
+	src/analysis/axis.c src/analysis/axis.h \
+	src/analysis/blame.c src/analysis/blame.h \
 	src/analysis/builders.h \
 	src/analysis/calls.c src/analysis/calls.h \
 	src/analysis/callsites.c \
@@ -9,17 +11,21 @@ libanalysis_a_SOURCES = \
 	src/analysis/efficiency.c src/analysis/efficiency.h \
 	src/analysis/figures.h \
 	src/analysis/imbalance.c \
+	src/analysis/joint.c src/analysis/joint.h \
 	src/analysis/ledger.c src/analysis/ledger.h \
+	src/analysis/machines.c src/analysis/machines.h \
 	src/analysis/mpi.c \
 	src/analysis/notes.c src/analysis/notes.h \
 	src/analysis/order.c src/analysis/order.h \
 	src/analysis/place.c \
 	src/analysis/position.c src/analysis/position.h \
 	src/analysis/programs.c src/analysis/programs.h \
+	src/analysis/range.c src/analysis/range.h \
 	src/analysis/ranks.c \
 	src/analysis/remarks.c src/analysis/remarks.h \
 	src/analysis/runs.c \
 	src/analysis/sizes.c \
+	src/analysis/slices.c src/analysis/slices.h \
 	src/analysis/spread.c src/analysis/spread.h \
 	src/analysis/stacks.c src/analysis/stacks.h \
 	src/analysis/summary.c \
@@ -27,6 +33,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/threads.c \
 	src/analysis/timeline.c \
 	src/analysis/top_down.c \
+	src/analysis/verdict.c src/analysis/verdict.h \
 	src/analysis/waiting.c src/analysis/waiting.h \
 	src/analysis/traffic.c \
 	src/analysis/tree.c src/analysis/tree.h \

@@ -50,6 +50,7 @@ int adv_build_ranks(const struct adv_inputs *in, struct adv_table *out, struct a
         row->cpu_vector_bits = rank->cpu_vector_bits;
         row->elapsed_s = adv_figure_seconds(rank->elapsed_ns);
         row->cpu_s = adv_figure_seconds(rank->cpu_ns);
+        row->queued_s = adv_figure_seconds(rank->queued_ns);
         row->peak_rss_bytes = rank->peak_rss_bytes;
         row->ending = rank->ending;
         row->samples = rank->samples;

@@ -17,6 +17,7 @@ int adv_build_threads(const struct adv_inputs *in, struct adv_table *out, struct
             .blocked_s = adv_figure_seconds(thread->blocked_ns),
             .process = thread->process,
             .tid = thread->tid,
+            .queued_s = adv_figure_seconds(thread->queued_ns),
         };
         if (adv_run_find_rank(in->run, thread->rank) >= 0)
             adv_table_add(out, &row);

@@ -1,15 +1,58 @@
-/* The timeline report: a row for each rank and time slice. */
-#include "analysis/builders.h"
+/* The timeline report: a row for each rank and each bin of time in which it was collected. */
+#include "analysis/figures.h"
+#include "analysis/slices.h"
+
+struct timeline {
+    const struct adv_run *whole;
+    struct adv_axis axis;
+    struct adv_table *out;
+};
+
+static void name_top(const struct adv_profile *profile, const struct adv_tracks *places, size_t bin,
+                     struct adv_timeline_result *row)
+{
+    double most_ns = 0;
+
+    for (size_t i = 0; i < places->count; i++) {
+        const struct adv_place_row *place =
+            adv_profile_row(profile, ADV_PLACES, places->items[i].key);
+        if (places->items[i].ns[bin] > most_ns) {
+            most_ns = places->items[i].ns[bin];
+            row->top_id = place->id;
+            row->top_function = place->function;
+        }
+    }
+}
+
+static void add_rank(void *context, const struct adv_rank_slices *slices)
+{
+    const struct timeline *timeline = context;
+    const struct adv_axis *axis = &timeline->axis;
+    const struct adv_profile *profile = &timeline->whole->profile;
+    const struct adv_rank_row *rank =
+        adv_profile_row(profile, ADV_RANKS, (int64_t)slices->rank_index);
+
+    for (size_t bin = 0; bin < axis->count; bin++) {
+        double start_ns = axis->from_ns + (double)bin * axis->width_ns;
+        struct adv_timeline_result *row;
+
+        if (slices->collected_ns[bin] < 1 && !(slices->mpi_ns[bin] > 0))
+            continue;
+        row = adv_table_add(timeline->out, NULL);
+        row->rank = rank->rank;
+        row->start_s = start_ns / 1e9;
+        row->end_s = (start_ns + axis->width_ns) / 1e9;
+        row->compute_s = slices->compute_ns[bin] / 1e9;
+        row->mpi_s = slices->mpi_ns[bin] / 1e9;
+        row->wait_s = slices->wait_ns[bin] / 1e9;
+        name_top(profile, &slices->places, bin, row);
+    }
+}
 
 int adv_build_timeline(const struct adv_inputs *in, struct adv_table *out, struct adv_error *err)
 {
-    const struct adv_table *ranks = adv_analysis_table(in->analysis, ADV_REPORT_RANKS, err);
+    struct timeline timeline = {in->run->whole ? in->run->whole : in->run, adv_axis_of(in->run),
+                                out};
 
-    for (size_t i = 0; ranks && i < ranks->count; i++) {
-        const struct adv_rank_result *rank = adv_table_row(ranks, i);
-        adv_table_add(out,
-                      &(struct adv_timeline_result){rank->rank, 0, rank->elapsed_s, rank->compute_s,
-                                                    rank->mpi_s, ADV_NULL, rank->wait_s, NULL});
-    }
-    return ranks ? 0 : -1;
+    return adv_slices_scan(in, &timeline.axis, add_rank, &timeline, err);
 }

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include "analysis/diff.h"
+#include "analysis/range.h"
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/log.h"
@@ -21,6 +22,7 @@ struct subject {
     struct adv_report_request request;
     struct adv_run_choice choice;
     struct adv_ranklist *ranks; /* or NULL for all */
+    struct adv_time_range time_range;
     struct adv_project *project;
     const struct adv_run_result *run;
     struct adv_view *view;
@@ -54,7 +56,9 @@ static int open_view(const struct subject *subject, struct adv_store *store, int
                      struct adv_view **view, struct adv_error *err)
 {
     *view = adv_view_new(store, id);
-    return subject->ranks ? adv_rank_filter_apply(*view, subject->ranks, err) : 0;
+    if (subject->ranks && adv_rank_filter_apply(*view, subject->ranks, err) < 0)
+        return -1;
+    return subject->time_range.to_ns ? adv_view_narrow_time(*view, subject->time_range, err) : 0;
 }
 
 static int open_run(struct subject *subject, struct adv_error *err)
@@ -166,6 +170,16 @@ static int check_comparison(const struct adv_options *options, struct subject *s
     return adv_fail_if_check_form(&options->fail_if, has_baseline(options), err);
 }
 
+static int check_time_range(const struct adv_options *options, struct adv_error *err)
+{
+    if (!options->time_range.to_ns)
+        return 0;
+    if (options->format == ADV_FORMAT_FOLDED)
+        return adv_error_set(err,
+                             "folded stacks cannot take --time-range: time slices hold no callers");
+    return adv_range_check(options->report, err);
+}
+
 static int open_runs(const struct adv_options *options, struct subject *subject,
                      struct adv_error *err)
 {
@@ -184,7 +198,7 @@ static int report(const struct adv_options *options, struct subject *subject, st
     struct adv_output output;
 
     if (adv_report_check(&subject->request, err) < 0 ||
-        check_comparison(options, subject, err) < 0 ||
+        check_comparison(options, subject, err) < 0 || check_time_range(options, err) < 0 ||
         adv_run_choice_parse(&subject->choice, options->run, err) < 0 ||
         (options->ranks && !(subject->ranks = adv_ranklist_parse(options->ranks, err))))
         return ADV_STATUS_USAGE;
@@ -209,7 +223,8 @@ static int report(const struct adv_options *options, struct subject *subject, st
 int adv_action_report(const struct adv_options *options)
 {
     const char *filters[ADV_MAX_FILTERS];
-    struct subject subject = {.request = request_of(options, filters)};
+    struct subject subject = {.request = request_of(options, filters),
+                              .time_range = options->time_range};
     struct adv_error err;
     int status = report(options, &subject, &err);
 

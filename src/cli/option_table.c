@@ -152,6 +152,10 @@ const struct adv_option adv_option_table[] = {
     {"filter", FIELD(ADV_VALUE_FILTER, struct adv_option_filters, filters),
      .value_name = "COLUMN=VALUE", .applies_to = REPORT,
      .help = "Keep the rows that have VALUE in COLUMN. May be repeated."},
+    {"time-range", FIELD(ADV_VALUE_TIME_RANGE, struct adv_time_range, time_range),
+     .value_name = "A:B", .time = {ADV_SECOND, 0, YEAR}, .applies_to = REPORT,
+     .help = "Report on the time from A to B after the run's start, rounded to time slices. A bare "
+             "number is seconds, and either end may be left out."},
     {"show-all-columns", FLAG(show_all_columns), .applies_to = REPORT,
      .help = "Show every column in text, as CSV and JSON do."},
     {"show-functions", FLAG(show_functions), .applies_to = REPORT,

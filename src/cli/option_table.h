@@ -6,18 +6,19 @@
 
 /* What follows the option's name, and the type of its field in struct adv_options. */
 enum adv_value_kind {
-    ADV_VALUE_NONE,      /* nothing; no field */
-    ADV_VALUE_FLAG,      /* nothing, and --no-NAME undoes it; bool */
-    ADV_VALUE_TEXT,      /* const char * */
-    ADV_VALUE_TEXTS,     /* struct adv_option_texts */
-    ADV_VALUE_CHOICE,    /* an enum */
-    ADV_VALUE_COUNT,     /* a whole number from 1; int64_t */
-    ADV_VALUE_RANK,      /* a whole number from 0; const char * */
-    ADV_VALUE_RANKS,     /* a rank list; const char * */
-    ADV_VALUE_TIME,      /* int64_t nanoseconds */
-    ADV_VALUE_DELIMITER, /* char */
-    ADV_VALUE_FILTER,    /* struct adv_option_filters */
-    ADV_VALUE_ACTION,    /* an action's name, or nothing; const char * */
+    ADV_VALUE_NONE,       /* nothing; no field */
+    ADV_VALUE_FLAG,       /* nothing, and --no-NAME undoes it; bool */
+    ADV_VALUE_TEXT,       /* const char * */
+    ADV_VALUE_TEXTS,      /* struct adv_option_texts */
+    ADV_VALUE_CHOICE,     /* an enum */
+    ADV_VALUE_COUNT,      /* a whole number from 1; int64_t */
+    ADV_VALUE_RANK,       /* a whole number from 0; const char * */
+    ADV_VALUE_RANKS,      /* a rank list; const char * */
+    ADV_VALUE_TIME,       /* int64_t nanoseconds */
+    ADV_VALUE_TIME_RANGE, /* struct adv_time_range */
+    ADV_VALUE_DELIMITER,  /* char */
+    ADV_VALUE_FILTER,     /* struct adv_option_filters */
+    ADV_VALUE_ACTION,     /* an action's name, or nothing; const char * */
 };
 
 struct adv_choice {

@@ -12,6 +12,7 @@
 #include "profile/control.h"
 #include "profile/formats.h"
 #include "profile/report_names.h"
+#include "profile/time_range.h"
 
 enum adv_action {
     ADV_ACTION_NONE,
@@ -85,6 +86,7 @@ struct adv_options {
     const char *sort_asc; /* at most one of the two is set */
     const char *sort_desc;
     struct adv_option_filters filters;
+    struct adv_time_range time_range;
     bool show_all_columns;
     bool show_functions;
 };

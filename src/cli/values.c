@@ -118,6 +118,23 @@ static int parse_time(const struct adv_option *option, const char *text, int64_t
     return adv_error_set(err, "'%.200s' is not a time such as 10ms, 0.5s or 2m", text);
 }
 
+static int parse_time_range(const struct adv_option *option, const char *text,
+                            struct adv_time_range *range, struct adv_error *err)
+{
+    const char *colon = strchr(text, ':');
+    const char *from = colon ? adv_intern_bytes(text, (size_t)(colon - text)) : NULL;
+
+    *range = (struct adv_time_range){0, INT64_MAX};
+    if (!colon)
+        return adv_error_set(err, "'%.200s' is not a range such as 2:10, 500ms: or :1m", text);
+    if ((from && parse_time(option, from, &range->from_ns, err) < 0) ||
+        (colon[1] && parse_time(option, colon + 1, &range->to_ns, err) < 0))
+        return -1;
+    if (range->to_ns <= range->from_ns)
+        return adv_error_set(err, "'%.200s' does not end after it starts", text);
+    return 0;
+}
+
 static int parse_delimiter(const char *text, char *delimiter, struct adv_error *err)
 {
     static const struct adv_choice names[] = {
@@ -174,6 +191,8 @@ static int parse(const struct adv_option *option, const char *text, void *field,
         return parse_ranks(text, field, err);
     case ADV_VALUE_TIME:
         return parse_time(option, text, field, err);
+    case ADV_VALUE_TIME_RANGE:
+        return parse_time_range(option, text, field, err);
     case ADV_VALUE_DELIMITER:
         return parse_delimiter(text, field, err);
     case ADV_VALUE_FILTER:

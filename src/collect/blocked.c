@@ -55,7 +55,10 @@ static bool read_schedule(struct adv_thread *thread, struct schedule *schedule)
     schedule->queued_ns = strtoll(at, &at, 10);
     schedule->switches = strtoll(at, &at, 10);
     thread->scheduled_ns = schedule->running_ns;
-    return schedule->switches > 0;
+    if (schedule->switches <= 0)
+        return false;
+    thread->queued_ns = schedule->queued_ns;
+    return true;
 }
 
 void adv_blocked_read_cpu(struct adv_thread *thread)

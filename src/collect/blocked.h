@@ -11,7 +11,7 @@
  * that of every other process. */
 void adv_blocked_look(struct adv_tracker *tracker, int32_t rank_pid);
 
-/* Brings the thread's scheduled_ns up to date. */
+/* Brings the thread's scheduled_ns and queued_ns up to date. */
 void adv_blocked_read_cpu(struct adv_thread *thread);
 
 #endif

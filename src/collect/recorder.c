@@ -113,6 +113,22 @@ static int64_t slice_at(struct adv_recorder *recorder, int64_t time_ns)
     return elapsed_ns / rank->slice_ns;
 }
 
+static void spread_blocked(struct adv_recorder *recorder, int64_t point, int64_t from_ns,
+                           int64_t to_ns)
+{
+    int64_t last = slice_at(recorder, to_ns);
+
+    for (int64_t slice = slice_at(recorder, from_ns); from_ns < to_ns; slice++) {
+        int64_t end_ns = slice == last ? to_ns
+                                       : recorder->start_ns +
+                                             (slice + 1) * adv_recorder_rank(recorder)->slice_ns;
+        struct adv_slice_sample_row share = {0, slice, point, 0, end_ns - from_ns};
+
+        add_to_slice(&recorder->indices[ADV_SLICE_SAMPLES], (const union adv_cell *)&share);
+        from_ns = end_ns;
+    }
+}
+
 static struct adv_sample_row *sum_of(struct adv_recorder *recorder, int64_t process,
                                      int64_t context)
 {
@@ -127,7 +143,7 @@ void adv_recorder_add_sample(struct adv_recorder *recorder, const struct adv_sam
         adv_profile_row(&recorder->profile, ADV_CONTEXTS, sample->context);
     struct adv_sample_row *sum = sum_of(recorder, sample->process, sample->context);
     struct adv_slice_sample_row share = {0, slice_at(recorder, time_ns), leaf->point,
-                                         sample->cpu_ns};
+                                         sample->cpu_ns, 0};
 
     sum->samples += sample->samples;
     sum->cpu_ns += sample->cpu_ns;
@@ -136,6 +152,12 @@ void adv_recorder_add_sample(struct adv_recorder *recorder, const struct adv_sam
     recorder->sampled_ns += sample->cpu_ns;
     if (sample->cpu_ns)
         add_to_slice(&recorder->indices[ADV_SLICE_SAMPLES], (const union adv_cell *)&share);
+    spread_blocked(recorder, share.point, time_ns - sample->blocked_ns, time_ns);
+}
+
+void adv_recorder_add_pause(struct adv_recorder *recorder, int64_t from_ns, int64_t to_ns)
+{
+    spread_blocked(recorder, adv_recorder_marker(recorder, ADV_MARKER_PAUSED), from_ns, to_ns);
 }
 
 void adv_recorder_add_calls(struct adv_recorder *recorder, int64_t site, int64_t calls,

@@ -34,6 +34,9 @@ int64_t adv_recorder_context(struct adv_recorder *recorder, const int64_t *point
 void adv_recorder_add_sample(struct adv_recorder *recorder, const struct adv_sample_row *sample,
                              int64_t time_ns);
 
+/* Marks the slices from from_ns to to_ns as not collected. */
+void adv_recorder_add_pause(struct adv_recorder *recorder, int64_t from_ns, int64_t to_ns);
+
 /* Spreads a site's calls and time evenly over the slices from from_ns to to_ns. */
 void adv_recorder_add_calls(struct adv_recorder *recorder, int64_t site, int64_t calls,
                             int64_t time_ns, int64_t from_ns, int64_t to_ns);

@@ -67,6 +67,9 @@ static void set_gate(struct adv_session *session, enum adv_gate_state state)
     if (session->gate.state == state || session->gate.state == ADV_GATE_STOPPED)
         return;
     measure(session);
+    if (!paused)
+        adv_recorder_add_pause(&session->recorder, session->gate.changed_ns,
+                               session->calls.looked_ns);
     adv_gate_set(&session->gate, state, session->calls.looked_ns);
     if (paused != session->tracker.paused) {
         adv_tracker_set_paused(&session->tracker, paused, session->calls.looked_ns);

@@ -59,6 +59,7 @@ static struct adv_thread *add_thread(struct adv_tracker *tracker, struct adv_pro
         .number = process->ignored ? -1 : tracker->threads_seen++,
         .process = process,
         .start_ns = time_ns,
+        .queued_ns = -1,
         .blocked_context = -1,
         .looked_ns = time_ns,
         .syscall_fd = -1,
@@ -228,12 +229,24 @@ static int64_t collected_cpu_of(const struct adv_tracker *tracker, const struct 
     return tracker->paused || cpu_ns < thread->kept_ns ? thread->kept_ns : cpu_ns;
 }
 
+static int64_t collected_queued_of(const struct adv_tracker *tracker,
+                                   const struct adv_thread *thread)
+{
+    if (thread->queued_ns < 0)
+        return ADV_NULL;
+    return tracker->paused ? thread->kept_queued_ns : thread->queued_ns - thread->skipped_queued_ns;
+}
+
 void adv_tracker_set_paused(struct adv_tracker *tracker, bool paused, int64_t now_ns)
 {
     for (size_t i = 0; i < tracker->thread_count; i++) {
         struct adv_thread *thread = tracker->threads[i];
         thread->kept_ns = collected_cpu_of(tracker, thread);
         thread->skipped_ns = cpu_of(thread) - thread->kept_ns;
+        if (thread->queued_ns >= 0) {
+            thread->kept_queued_ns = collected_queued_of(tracker, thread);
+            thread->skipped_queued_ns = thread->queued_ns - thread->kept_queued_ns;
+        }
         thread->looked_ns = now_ns;
     }
     tracker->paused = paused;
@@ -336,6 +349,21 @@ static void publish_processes(struct adv_tracker *tracker, int32_t rank_pid)
         adv_recorder_rank(tracker->recorder)->program = (rank ? rank : busiest)->program;
 }
 
+static int64_t queued_of_busiest(const struct adv_table *threads)
+{
+    int64_t queued_ns = ADV_NULL;
+    int64_t most_ns = -1;
+
+    for (size_t i = 0; i < threads->count; i++) {
+        const struct adv_thread_row *thread = adv_table_row(threads, i);
+        if (thread->queued_ns >= 0 && thread->cpu_ns + thread->queued_ns > most_ns) {
+            most_ns = thread->cpu_ns + thread->queued_ns;
+            queued_ns = thread->queued_ns;
+        }
+    }
+    return queued_ns;
+}
+
 int64_t adv_tracker_publish(struct adv_tracker *tracker, int32_t rank_pid)
 {
     struct adv_table *table = &tracker->recorder->profile.tables[ADV_THREADS];
@@ -348,15 +376,16 @@ int64_t adv_tracker_publish(struct adv_tracker *tracker, int32_t rank_pid)
     for (size_t i = 0; i < tracker->thread_count; i++) {
         const struct adv_thread *thread = tracker->threads[i];
         if (!fold(tracker, thread, &folded, &folded_count, &ignored_cpu_ns))
-            adv_table_add(table,
-                          &(struct adv_thread_row){
-                              0, (int64_t)table->count, thread->process->number, thread->tid,
-                              thread->name, collected_cpu_of(tracker, thread), thread->blocked_ns});
+            adv_table_add(table, &(struct adv_thread_row){
+                                     0, (int64_t)table->count, thread->process->number, thread->tid,
+                                     thread->name, collected_cpu_of(tracker, thread),
+                                     thread->blocked_ns, collected_queued_of(tracker, thread)});
     }
     if (folded_count)
         adv_table_add(table, &(struct adv_thread_row){
                                  0, (int64_t)table->count, ADV_NULL, ADV_NULL,
                                  adv_intern_format("[%" PRId64 " more threads]", folded_count),
-                                 folded.cpu_ns, folded.blocked_ns});
+                                 folded.cpu_ns, folded.blocked_ns, ADV_NULL});
+    adv_recorder_rank(tracker->recorder)->queued_ns = queued_of_busiest(table);
     return ignored_cpu_ns;
 }

@@ -42,6 +42,11 @@ struct adv_thread {
     int64_t skipped_ns; /* of its CPU time, while the collection was paused */
     int64_t kept_ns;    /* what counted when the pause began */
 
+    /* Time ready to run but without a CPU. */
+    int64_t queued_ns; /* as the scheduler last said; -1 if it never did */
+    int64_t skipped_queued_ns;
+    int64_t kept_queued_ns;
+
     /* Kept by census.c and ptrace.c. */
     int64_t silent_ns; /* CPU time without samples, when that was last looked into */
     int64_t traced_until_ns;

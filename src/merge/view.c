@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "analysis/analysis.h"
+#include "analysis/range.h"
 #include "base/memory.h"
 #include "profile/results.h"
 
@@ -14,6 +15,7 @@ struct adv_view {
     bool loaded;
     bool narrowed; /* so that the stored results do not hold */
     struct adv_run run;
+    struct adv_range *range; /* or NULL */
     struct adv_analysis *analysis;
     struct adv_table stored[ADV_REPORT_COUNT];
 };
@@ -34,6 +36,7 @@ void adv_view_free(struct adv_view *view)
 {
     if (view->analysis)
         adv_analysis_free(view->analysis);
+    adv_range_free(view->range);
     adv_profile_free(&view->run.profile);
     for (int report = 0; report < ADV_REPORT_COUNT; report++)
         adv_table_free(&view->stored[report]);
@@ -57,6 +60,7 @@ int adv_view_narrow(struct adv_view *view, adv_rank_filter *keep, void *context,
 
     if (load(view, err) < 0)
         return -1;
+    view->run.start_unix_ns = adv_run_start_unix_ns(&view->run);
     for (size_t i = 0; i < ranks->count; i++) {
         if (keep(context, adv_table_row(ranks, i)))
             memmove(adv_table_row(ranks, kept++), adv_table_row(ranks, i),
@@ -65,6 +69,30 @@ int adv_view_narrow(struct adv_view *view, adv_rank_filter *keep, void *context,
     view->narrowed |= kept < ranks->count;
     adv_table_resize(ranks, kept);
     return kept ? 0 : adv_error_set(err, "run %" PRId64 " profiled none of these ranks", view->id);
+}
+
+int adv_view_narrow_time(struct adv_view *view, struct adv_time_range range, struct adv_error *err)
+{
+    if (load(view, err) < 0)
+        return -1;
+    view->narrowed = true;
+    view->range = adv_range_new(&view->run, range, err);
+    return view->range ? 0 : -1;
+}
+
+static const struct adv_table *work_out(struct adv_view *view, enum adv_report report,
+                                        struct adv_error *err)
+{
+    const struct adv_table *table;
+
+    if (!view->analysis)
+        view->analysis = adv_analysis_new(view->range ? adv_range_run(view->range) : &view->run);
+    table = adv_analysis_table(view->analysis, report, err);
+    if (!table || !view->range)
+        return table;
+    adv_table_copy(&view->stored[report], table);
+    adv_range_censor(view->range, report, &view->stored[report]);
+    return &view->stored[report];
 }
 
 const struct adv_table *adv_view_table(struct adv_view *view, enum adv_report report,
@@ -79,7 +107,5 @@ const struct adv_table *adv_view_table(struct adv_view *view, enum adv_report re
         return stored;
     if (found < 0 || load(view, err) < 0)
         return NULL;
-    if (!view->analysis)
-        view->analysis = adv_analysis_new(&view->run);
-    return adv_analysis_table(view->analysis, report, err);
+    return work_out(view, report, err);
 }

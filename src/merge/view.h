@@ -15,6 +15,9 @@ typedef bool adv_rank_filter(void *context, const struct adv_rank_row *rank);
 int adv_view_narrow(struct adv_view *view, adv_rank_filter *keep, void *context,
                     struct adv_error *err);
 
+/* Leaves only that stretch of time. Call it once, after narrowing to ranks. */
+int adv_view_narrow_time(struct adv_view *view, struct adv_time_range range, struct adv_error *err);
+
 /* Owned by view. */
 const struct adv_table *adv_view_table(struct adv_view *view, enum adv_report report,
                                        struct adv_error *err);

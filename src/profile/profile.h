@@ -81,7 +81,8 @@
     X(TEXT, warning, "the last of SIGTERM, SIGINT and SIGXCPU that it was sent") \
     X(TEXT, cpu_isa, "the widest vector instruction set that its CPU and kernel support") \
     X(SMALL, cpu_vector_bits, "the width of those vectors") \
-    X(INT, mpi_span_ns, "the part of elapsed_ns after MPI_Init and before MPI_Finalize")
+    X(INT, mpi_span_ns, "the part of elapsed_ns after MPI_Init and before MPI_Finalize") \
+    X(INT, queued_ns, "time ready to run but without a CPU, of the thread that wanted one most")
 
 #define ADV_PROCESS_COLUMNS(X) \
     X(SMALL, rank, "") \
@@ -98,7 +99,8 @@
     X(SMALL, tid, "null in the row that stands for all threads past the limit") \
     X(TEXT, name, "as the kernel has it") \
     X(INT, cpu_ns, "CPU time") \
-    X(INT, blocked_ns, "time asleep or waiting for I/O, sampled")
+    X(INT, blocked_ns, "time asleep or waiting for I/O, sampled") \
+    X(INT, queued_ns, "time ready to run but without a CPU")
 
 #define ADV_SAMPLE_COLUMNS(X) \
     X(SMALL, rank, "") \
@@ -137,7 +139,8 @@
     X(SMALL, rank, "") \
     X(SMALL, slice, "from slice * slice_ns after the rank's start") \
     X(REF(ADV_POINTS), point, "the innermost frame") \
-    X(INT, cpu_ns, "")
+    X(INT, cpu_ns, "") \
+    X(INT, blocked_ns, "summed over threads; for the point [paused], the time not collected")
 
 #define ADV_SLICE_CALL_COLUMNS(X) \
     X(SMALL, rank, "") \
@@ -243,6 +246,7 @@ enum adv_point_kind { ADV_POINT_CODE, ADV_POINT_MPI, ADV_POINT_MARKER };
 #define ADV_MARKER_CUT "[incomplete stack]"          /* the root of a stack that was cut */
 #define ADV_MARKER_UNKNOWN "[unknown code]"          /* in no file, such as JIT code */
 #define ADV_MARKER_REMAINDER "[kernel or unsampled]" /* CPU time that no sample stands for */
+#define ADV_MARKER_PAUSED "[paused]"                 /* in slices only: a pause that has ended */
 
 /* The path of the module that the kernel maps into every process. */
 #define ADV_VDSO "[vdso]"

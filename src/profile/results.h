@@ -150,7 +150,8 @@
     X(SMALL, cpu_vector_bits, "the width of those vectors") \
     X(REAL, span_s, "the part of elapsed_s after MPI_Init and before MPI_Finalize") \
     X(REAL, useful_s, "the part of span_s outside MPI; with OpenMP, the mean work of its threads") \
-    X(REAL, spin_s, "CPU time in the OpenMP runtime, summed over threads; null without OpenMP")
+    X(REAL, spin_s, "CPU time in the OpenMP runtime, summed over threads; null without OpenMP") \
+    X(REAL, queued_s, "time ready to run but without a CPU, of the thread that wanted one most")
 
 #define ADV_IMBALANCE_RESULT_COLUMNS(X) \
     ADV_PLACE_RESULT_COLUMNS(X) \
@@ -186,7 +187,8 @@
     X(REAL, cpu_s, "CPU time") \
     X(REAL, blocked_s, "time asleep or waiting for I/O") \
     X(SMALL, process, "numbered from 0 in the rank, in order of appearance") \
-    X(SMALL, tid, "null in the row that stands for all threads past the limit")
+    X(SMALL, tid, "null in the row that stands for all threads past the limit") \
+    X(REAL, queued_s, "time ready to run but without a CPU")
 
 #define ADV_TRAFFIC_RESULT_COLUMNS(X) \
     X(SMALL, from_rank, "the sender, in MPI_COMM_WORLD") \
@@ -226,7 +228,9 @@
     X(TEXT, notes, "what is missing or uncertain, and why; stored one to a line") \
     X(REAL, start_unix_s, "when the first rank started") \
     X(SMALL, profiled_count, "how many ranks were profiled") \
-    X(SMALL, host_count, "how many nodes those ran on")
+    X(SMALL, host_count, "how many nodes those ran on") \
+    X(REAL, range_start_s, "with --time-range, where it starts after rounding to slices") \
+    X(REAL, range_end_s, "and where it ends")
 
 /* clang-format on */
 

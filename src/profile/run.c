@@ -47,6 +47,19 @@ void adv_run_set_serial(struct adv_run *run)
     run->origin.writer = adv_intern("serial");
 }
 
+int64_t adv_run_start_unix_ns(const struct adv_run *run)
+{
+    const struct adv_table *ranks = &run->profile.tables[ADV_RANKS];
+    int64_t start_ns = run->start_unix_ns > 0 ? run->start_unix_ns : ADV_NULL;
+
+    for (size_t i = 0; i < ranks->count; i++) {
+        const struct adv_rank_row *rank = adv_table_row(ranks, i);
+        if (rank->start_unix_ns >= 0 && (start_ns < 0 || rank->start_unix_ns < start_ns))
+            start_ns = rank->start_unix_ns;
+    }
+    return start_ns;
+}
+
 static int compare_rank(const void *key, const void *row)
 {
     int64_t wanted = *(const int64_t *)key;

@@ -4,6 +4,7 @@
 #define ADV_PROFILE_RUN_H
 
 #include "profile/profile.h"
+#include "profile/time_range.h"
 
 /* clang-format off */
 #define ADV_ORIGIN_COLUMNS(X) \
@@ -34,7 +35,12 @@ struct adv_run {
     /* NULL if the bulk tables are in profile. */
     int (*scan)(const struct adv_run *run, enum adv_table_id id, adv_visit *visit, void *context,
                 struct adv_error *err);
-    void *source; /* scan's */
+    void *source;          /* scan's */
+    int64_t start_unix_ns; /* set before ranks are dropped; else 0 */
+    /* For a run narrowed in time: the run that it is a part of, with the same ranks. Only samples,
+     * calls and the ranks' times are narrowed. */
+    const struct adv_run *whole;
+    struct adv_time_range range;
 };
 
 /* Visits each rank of ADV_RANKS in order, also one that has no rows. */
@@ -43,6 +49,9 @@ int adv_run_scan(const struct adv_run *run, enum adv_table_id id, adv_visit *vis
 
 /* Some rank's tables did not come through a collective write. */
 void adv_run_set_serial(struct adv_run *run);
+
+/* When the first rank started, or null. */
+int64_t adv_run_start_unix_ns(const struct adv_run *run);
 
 /* The rank's row in ADV_RANKS, or -1. */
 int64_t adv_run_find_rank(const struct adv_run *run, int64_t rank);

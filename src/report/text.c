@@ -36,7 +36,9 @@ static void append_table(struct adv_buffer *out, const struct adv_selection *row
 
 static void append_omissions(struct adv_buffer *out, const struct adv_selection *rows)
 {
-    if (rows->table->count == 0)
+    if (rows->table->count == 0 && rows->table->schema == adv_report_schema(ADV_REPORT_IMBALANCE))
+        adv_buffer_printf(out, "No code or rank was found to make other ranks wait.\n");
+    else if (rows->table->count == 0)
         adv_buffer_printf(out, "Nothing was recorded for the %s report.\n",
                           rows->table->schema->name);
     else if (rows->count + rows->beyond_limit + rows->minor_functions == 0)

@@ -30,7 +30,7 @@ static const char *const usual_columns[ADV_REPORT_COUNT] = {
     [ADV_REPORT_SIZES] = "program call <caller> <call-source> from_bytes to_bytes calls time_s "
                          "wait_s bytes_sent bytes_received",
     [ADV_REPORT_RANKS] = "rank program host cpus elapsed_s cpu_s compute_s mpi_s wait_s "
-                         "peak_rss_bytes ending <position> last_call_s last_age_s",
+                         "queued_s peak_rss_bytes ending <position> last_call_s last_age_s",
     [ADV_REPORT_IMBALANCE] = "id program cause <place> <place-source> slow_ranks slow_s others_s "
                              "excess_s gain_s waits_at",
     [ADV_REPORT_THREADS] = "rank process thread name cpu_s blocked_s",

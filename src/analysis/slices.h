@@ -1,0 +1,31 @@
+/* What each rank did in each bin of the run's time axis. */
+#ifndef ADV_ANALYSIS_SLICES_H
+#define ADV_ANALYSIS_SLICES_H
+
+#include "analysis/axis.h"
+#include "analysis/builders.h"
+
+/* What is not known is NaN. */
+struct adv_rank_slices {
+    size_t rank_index;
+    double collected_ns[ADV_MAX_BINS];
+    double compute_ns[ADV_MAX_BINS];
+    double mpi_ns[ADV_MAX_BINS]; /* this and waiting are summed over threads */
+    double wait_ns[ADV_MAX_BINS];
+    double busiest_share; /* of the MPI time, for the thread that has most */
+    /* Time outside MPI, running or blocked, by the innermost place outside the runtimes. extra_ns
+     * is the blocked part. */
+    struct adv_tracks places;
+    struct adv_tracks waits; /* by site */
+};
+
+typedef void adv_slices_visit(void *context, const struct adv_rank_slices *rank);
+
+/* Visits each rank in order. in has its calls. */
+int adv_slices_scan(const struct adv_inputs *in, const struct adv_axis *axis,
+                    adv_slices_visit *visit, void *context, struct adv_error *err);
+
+/* Does the site call MPI_Init or MPI_Init_thread? */
+bool adv_slices_is_launch(const struct adv_profile *profile, int64_t site);
+
+#endif
