@@ -79,6 +79,14 @@ AS_IF([test $have_slurm = yes], [
   ADV_SLURM_KILL_TAKES([slurm_step_id_t *, uint16_t, uint16_t], [HAVE_SLURM_CALLS_BY_STEP_ID],
     [libslurm names a step by a slurm_step_id_t.])])
 
+AC_ARG_WITH([libpfm],
+  [AS_HELP_STRING([--without-libpfm], [let --events take only the generic names of perf])])
+AS_IF([test "$with_libpfm" != no], [
+  AC_CHECK_HEADER([perfmon/pfmlib_perf_event.h],
+    [AC_DEFINE([HAVE_LIBPFM], [1], [libpfm4 can be loaded at run time.])],
+    [AS_IF([test -n "$with_libpfm"], [ADV_MISSING([libpfm4], [libpfm4-dev])],
+      [AC_MSG_WARN([libpfm4 was not found: for a CPU's own events, install the package libpfm4-dev])])])])
+
 PKG_CHECK_MODULES([CUNIT], [cunit], [have_cunit=yes], [
   have_cunit=no
   AC_MSG_WARN([CUnit was not found: to run the unit tests, install the package libcunit1-dev])])

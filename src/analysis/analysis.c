@@ -24,6 +24,8 @@ static const struct {
     [ADV_REPORT_TIMELINE] = {adv_build_timeline, NEED_CALLS, false},
     [ADV_REPORT_THREADS] = {adv_build_threads, NEED_RUN, false},
     [ADV_REPORT_TRAFFIC] = {adv_build_traffic, NEED_RUN, false},
+    [ADV_REPORT_EVENTS] = {adv_build_events, NEED_STACKS, false},
+    [ADV_REPORT_COUNTERS] = {adv_build_counters, NEED_RUN, false},
     [ADV_REPORT_DIFF] = {adv_build_diff, NEED_RUN, false},
     [ADV_REPORT_RUNS] = {adv_build_runs, NEED_CALLS, true},
 };

@@ -9,6 +9,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/diff.c src/analysis/diff.h \
 	src/analysis/diff_align.c src/analysis/diff_match.c src/analysis/diff_match.h \
 	src/analysis/efficiency.c src/analysis/efficiency.h \
+	src/analysis/events.c src/analysis/events.h src/analysis/events_totals.c \
 	src/analysis/figures.h \
 	src/analysis/imbalance.c \
 	src/analysis/joint.c src/analysis/joint.h \

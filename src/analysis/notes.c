@@ -1,4 +1,5 @@
 #include "analysis/notes.h"
+#include "analysis/events.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -91,6 +92,7 @@ static void gather(const struct adv_inputs *in, const struct adv_run_result *run
         if (note->text && (note->rank < 0 || adv_run_find_rank(in->run, note->rank) >= 0))
             adv_remarks_add(notes, note->text, note->rank);
     }
+    adv_events_remark(in->run, notes);
     if (efficiency)
         adv_remarks_add(notes, efficiency, ADV_NULL);
 }

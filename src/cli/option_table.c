@@ -102,6 +102,9 @@ const struct adv_option adv_option_table[] = {
      .help = "CPU time between samples, from 0.1ms to 10s. A bare number is milliseconds."},
     {"sampler", CHOICE(sampler, "SAMPLER", samplers), .applies_to = COLLECT, .fallback = "auto",
      .help = "How samples are taken."},
+    {"events", TEXT(events, "LIST"), .applies_to = COLLECT,
+     .help = "Also count these events, by perf's generic names or libpfm4's, between commas: "
+             "cycles,instructions. See --report events and --report counters."},
     {"auto-finalize", FLAG(auto_finalize), .on_by_default = true, .applies_to = COLLECT,
      .help = "Write journals only: advmpi sends no MPI messages and leaves the merge to a later "
              "--merge or --report."},

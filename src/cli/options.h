@@ -62,6 +62,7 @@ struct adv_options {
     const char *multi_prog; /* a file, in place of program */
     int64_t interval_ns;
     enum adv_sampler_choice sampler;
+    const char *events;
     bool auto_finalize;
     const char *app_working_dir;
     bool start_paused;

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "cli/event_list.h"
 #include "cli/installation.h"
 #include "cli/status.h"
 #include "cli/unexpanded.h"
@@ -41,6 +42,8 @@ static int run_without_project(const struct adv_options *options, const struct a
 static int collect(const struct adv_options *options, const struct adv_task *task, char **argv,
                    int64_t expected_ranks)
 {
+    struct adv_event_list events;
+    struct adv_error err;
     struct adv_collect_config config = {
         .task = *task,
         .expected_ranks = expected_ranks,
@@ -50,6 +53,7 @@ static int collect(const struct adv_options *options, const struct adv_task *tas
         .analysis = "survey",
         .interval_ns = options->interval_ns,
         .sampler = options->sampler,
+        .events = &events,
         .auto_finalize = options->auto_finalize,
         .start_paused = options->start_paused || options->resume_after_ns,
         .resume_after_ns = options->resume_after_ns,
@@ -61,6 +65,8 @@ static int collect(const struct adv_options *options, const struct adv_task *tas
         .project_program = adv_installed_program(ADV_PROJECT_PROGRAM),
     };
 
+    if (adv_event_list_parse(options->events, &events, &err) < 0)
+        return give_up(task, &err, ADV_STATUS_USAGE);
     return adv_collect(&config);
 }
 

@@ -2,6 +2,8 @@
 #ifndef ADV_COLLECT_COLLECT_H
 #define ADV_COLLECT_COLLECT_H
 
+#include "collect/events_names.h"
+#include "profile/profile.h"
 #include "slurm/task.h"
 
 /* The first argument of project_program when a collector starts it; the launch follows. It then
@@ -11,6 +13,11 @@
 
 enum adv_sampler_choice { ADV_SAMPLER_AUTO, ADV_SAMPLER_PERF, ADV_SAMPLER_TIMER };
 
+struct adv_event_list {
+    struct adv_event_code items[ADV_MAX_EVENTS];
+    size_t count;
+};
+
 struct adv_collect_config {
     struct adv_task task;
     char *const *argv;
@@ -19,6 +26,7 @@ struct adv_collect_config {
     const char *analysis;
     int64_t interval_ns;
     enum adv_sampler_choice sampler;
+    const struct adv_event_list *events; /* or NULL */
     bool auto_finalize;
     bool start_paused;
     int64_t resume_after_ns; /* these three are 0 for never */

@@ -11,6 +11,8 @@ libcollect_a_SOURCES = \
 	src/collect/closing.c src/collect/closing.h \
 	src/collect/collect.c src/collect/collect.h \
 	src/collect/environment.c src/collect/environment.h \
+	src/collect/events.c src/collect/events.h \
+	src/collect/events_names.c src/collect/events_names.h src/collect/events_pfm.c \
 	src/collect/facts.c src/collect/facts.h \
 	src/collect/gate.c src/collect/gate.h \
 	src/collect/isa_x86_64.h \

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
@@ -23,6 +24,7 @@
 #define MAX_STACK_BYTES 63488u /* a record's size has 16 bits */
 #define MIN_STACK_BYTES 4096u
 #define THREADS_PER_LOOK 8
+#define SPARE_FDS 256 /* that guests leave to the rest of the collector */
 
 struct ring {
     int cpu;
@@ -33,6 +35,8 @@ struct ring {
     size_t size;
     uint64_t head;
     uint64_t tail;
+    int guests[ADV_MAX_EVENTS];
+    size_t guest_count;
 };
 
 struct cpus {
@@ -51,6 +55,8 @@ struct adv_perf {
     int64_t period_ns;
     int epoll;
     int anchor;
+    adv_perf_taker *take;
+    void *take_context;
     _Alignas(8) char straddler[1 << 16]; /* a record that wraps around the end of its ring */
 };
 
@@ -183,6 +189,8 @@ static int map_ring(struct adv_perf *perf, struct ring *ring)
         ring->page = memory;
         ring->size = size;
         perf->mapped++;
+        for (size_t i = 0; i < ring->guest_count; i++)
+            ioctl(ring->guests[i], PERF_EVENT_IOC_SET_OUTPUT, ring->fd);
         /* Edge-triggered, since an event whose tasks have all ended stays readable. */
         return epoll_ctl(perf->epoll, EPOLL_CTL_ADD, ring->fd,
                          &(struct epoll_event){.events = EPOLLIN | EPOLLET});
@@ -230,6 +238,52 @@ struct adv_perf *adv_perf_open(struct adv_tracker *tracker, int32_t pid, int64_t
     free(perf->rings);
     free(perf);
     return NULL;
+}
+
+static int open_guest(struct ring *ring, struct perf_event_attr *attr, int32_t pid, uint64_t *id)
+{
+    int fd = open_event(attr, pid, ring->cpu);
+
+    if (fd < 0)
+        return -1;
+    ring->guests[ring->guest_count++] = fd;
+    if (fd + SPARE_FDS > sysconf(_SC_OPEN_MAX)) {
+        errno = EMFILE;
+        return -1;
+    }
+    if (ring->page && ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) < 0)
+        return -1;
+    return ioctl(fd, PERF_EVENT_IOC_ID, id);
+}
+
+static void close_guests(struct adv_perf *perf, size_t kept)
+{
+    for (struct ring *ring = perf->rings; ring < perf->rings + perf->count; ring++) {
+        while (ring->guest_count > kept)
+            close(ring->guests[--ring->guest_count]);
+    }
+}
+
+int adv_perf_add_guest(struct adv_perf *perf, struct perf_event_attr *attr, int32_t pid,
+                       void (*tell)(void *context, uint64_t id), void *context)
+{
+    size_t before = perf->rings[0].guest_count;
+    uint64_t id;
+
+    for (size_t i = 0; i < perf->count && !perf->rings[i].for_exits; i++) {
+        if (open_guest(&perf->rings[i], attr, pid, &id) < 0) {
+            close_guests(perf, before);
+            return -1;
+        }
+        tell(context, id);
+    }
+    return 0;
+}
+
+void adv_perf_divert(struct adv_perf *perf, adv_perf_taker *take, void *context)
+{
+    perf->take = take;
+    perf->take_context = context;
 }
 
 int adv_perf_fd(const struct adv_perf *perf)
@@ -328,7 +382,8 @@ static void consume(struct adv_perf *perf, struct ring *ring)
         memcpy(perf->straddler + ring->size - offset, data_of(ring), offset + size - ring->size);
         record = perf->straddler;
     }
-    adv_perf_dispatch(perf->tracker, (const struct perf_event_header *)record, perf->period_ns);
+    if (!perf->take || !perf->take(perf->take_context, (const struct perf_event_header *)record))
+        adv_perf_dispatch(perf->tracker, (const struct perf_event_header *)record, perf->period_ns);
     release(ring, ring->tail + size);
 }
 
@@ -359,6 +414,7 @@ int64_t adv_perf_cpu_ns(const struct adv_perf *perf)
 
 void adv_perf_stop(struct adv_perf *perf)
 {
+    close_guests(perf, 0);
     for (size_t i = 0; i < perf->count; i++) {
         if (perf->rings[i].page)
             munmap(perf->rings[i].page, perf->rings[i].size + (size_t)getpagesize());

@@ -6,6 +6,8 @@
 #ifndef ADV_COLLECT_PERF_H
 #define ADV_COLLECT_PERF_H
 
+#include <linux/perf_event.h>
+
 #include "collect/tracker.h"
 
 struct adv_perf;
@@ -13,6 +15,15 @@ struct adv_perf;
 /* Sampling starts when pid calls exec. local_ranks share the node's allowance of locked memory. */
 struct adv_perf *adv_perf_open(struct adv_tracker *tracker, int32_t pid, int64_t interval_ns,
                                int64_t local_ranks, struct adv_error *err);
+
+/* Opens another event on each CPU, whose records go into our rings and so cost no locked memory.
+ * Tells each one's ID. On failure none is left open, and errno says why. */
+int adv_perf_add_guest(struct adv_perf *perf, struct perf_event_attr *attr, int32_t pid,
+                       void (*tell)(void *context, uint64_t id), void *context);
+
+/* take sees every record first, in order of time, and returns true for those of guests. */
+typedef bool adv_perf_taker(void *context, const struct perf_event_header *record);
+void adv_perf_divert(struct adv_perf *perf, adv_perf_taker *take, void *context);
 
 /* Readable when there is something to drain. */
 int adv_perf_fd(const struct adv_perf *perf);

@@ -6,6 +6,7 @@
 
 #include "unwind/x86_64.h"
 
+#define ADV_PERF_PC_MASK (UINT64_C(1) << PERF_REG_X86_IP)
 #define ADV_PERF_REGISTER_MASK \
     (((UINT64_C(1) << (PERF_REG_X86_IP + 1)) - 1) | UINT64_C(0xff) << PERF_REG_X86_R8)
 

@@ -32,6 +32,7 @@ static void measure(struct adv_session *session)
     int64_t ignored_ns;
 
     adv_sampler_drain(&session->sampler);
+    adv_events_measure(&session->events);
     adv_calls_look(&session->calls);
     adv_calls_publish(&session->calls);
     for (size_t i = 0; i < session->tracker.thread_count; i++) {
@@ -80,6 +81,7 @@ static void set_gate(struct adv_session *session, enum adv_gate_state state)
     if (state == ADV_GATE_STOPPED) {
         session->channel.shared->pcontrol_ignored = 1;
         adv_sampler_stop(&session->sampler);
+        adv_events_stop(&session->events);
     }
 }
 
@@ -294,5 +296,6 @@ void adv_session_abandon(struct adv_session *session)
 {
     adv_channel_abandon(&session->channel);
     adv_journal_fail(session->journal);
+    adv_events_stop(&session->events);
     adv_sampler_stop(&session->sampler);
 }

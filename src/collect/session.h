@@ -9,6 +9,7 @@
 #include "collect/agreement.h"
 #include "collect/calls.h"
 #include "collect/collect.h"
+#include "collect/events.h"
 #include "collect/facts.h"
 #include "collect/gate.h"
 #include "collect/sampler.h"
@@ -25,6 +26,7 @@ struct adv_session {
     struct adv_channel channel;
     struct adv_calls calls;
     struct adv_sampler sampler;
+    struct adv_events events;
     struct adv_agreement agreement;
     struct adv_gate gate;
     int64_t skipped_cpu_ns; /* during pauses */

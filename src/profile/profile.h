@@ -149,6 +149,23 @@
     X(INT, time_ns, "") \
     X(INT, calls, "")
 
+#define ADV_COUNTER_COLUMNS(X) \
+    X(SMALL, rank, "") \
+    X(SMALL, counter, "numbered from 0 in the rank") \
+    X(TEXT, event, "as it was given to --events") \
+    X(INT, count, "as counted, not scaled") \
+    X(INT, enabled_ns, "CPU time in which it was to be counted") \
+    X(INT, running_ns, "the part of enabled_ns in which it had a counter") \
+    X(BOOL, user_only, "events in the kernel are left out") \
+    X(TEXT, reason, "why it could not be opened; else null")
+
+#define ADV_EVENT_SAMPLE_COLUMNS(X) \
+    X(SMALL, rank, "") \
+    X(SMALL, counter, "as in the table of counters") \
+    X(REF(ADV_POINTS), point, "the innermost frame") \
+    X(INT, samples, "how many") \
+    X(INT, weight, "the events that they stand for")
+
 #define ADV_NOTE_COLUMNS(X) \
     X(SMALL, rank, "null for a note on the whole run") \
     X(TEXT, text, "a sentence on what is missing or uncertain, and why")
@@ -214,6 +231,8 @@
     X(ADV_PEERS, "peers", BULK, adv_peer_row, ADV_PEER_COLUMNS) \
     X(ADV_SLICE_SAMPLES, "slice_samples", BULK, adv_slice_sample_row, ADV_SLICE_SAMPLE_COLUMNS) \
     X(ADV_SLICE_CALLS, "slice_calls", BULK, adv_slice_call_row, ADV_SLICE_CALL_COLUMNS) \
+    X(ADV_COUNTERS, "counters", FACTS, adv_counter_row, ADV_COUNTER_COLUMNS) \
+    X(ADV_EVENT_SAMPLES, "event_samples", BULK, adv_event_sample_row, ADV_EVENT_SAMPLE_COLUMNS) \
     X(ADV_PLACES, "places", CODE, adv_place_row, ADV_PLACE_COLUMNS) \
     X(ADV_SCOPES, "scopes", CODE, adv_scope_row, ADV_SCOPE_COLUMNS) \
     X(ADV_LOCATIONS, "locations", CODE, adv_location_row, ADV_LOCATION_COLUMNS)
@@ -252,6 +271,7 @@ enum adv_point_kind { ADV_POINT_CODE, ADV_POINT_MPI, ADV_POINT_MARKER };
 #define ADV_VDSO "[vdso]"
 
 #define ADV_MAX_SLICES 64
+#define ADV_MAX_EVENTS 16
 
 /* Those of the columns quickest10_ns to quickest99_ns. */
 #define ADV_QUICKEST_PERCENTS 10, 25, 50, 75, 90, 99

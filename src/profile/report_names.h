@@ -15,6 +15,8 @@
     X(TIMELINE, "timeline", "compute and MPI time of each rank, slice by slice") \
     X(THREADS, "threads", "CPU time of each thread") \
     X(TRAFFIC, "traffic", "messages and bytes between pairs of ranks") \
+    X(EVENTS, "events", "the events of --events in each loop and function, estimated") \
+    X(COUNTERS, "counters", "each rank's totals of those events") \
     X(DIFF, "diff", "what has changed since a baseline run, place by place") \
     X(RUNS, "runs", "the runs in the project")
 

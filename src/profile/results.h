@@ -196,6 +196,31 @@
     X(INT, messages, "point to point") \
     X(INT, bytes, "in those messages")
 
+#define ADV_EVENTS_RESULT_COLUMNS(X) \
+    ADV_PLACE_RESULT_COLUMNS(X) \
+    X(TEXT, event, "as it was given to --events") \
+    X(INT, count, "here and in no inner place, summed over the ranks that counted it") \
+    X(REAL, count_fraction, "count as a share of the event's total") \
+    X(INT, count_min, "of the rank that has least; null unless all ranks counted it") \
+    X(INT, count_max, "of the rank that has most") \
+    X(SMALL, count_max_rank, "the first rank that has most") \
+    X(REAL, instructions_per_cycle, "in the row of instructions, if cycles were counted too") \
+    X(BOOL, exact, "false, since totals are split by samples") \
+    X(INT, samples, "the samples behind count") \
+    X(SMALL, ranks, "how many ranks counted the event") \
+    X(TEXT, reason, "why others did not") \
+    ADV_PROGRAM_RESULT_COLUMN(X)
+
+#define ADV_COUNTERS_RESULT_COLUMNS(X) \
+    X(SMALL, rank, "whose total it is") \
+    X(TEXT, event, "as it was given to --events") \
+    X(INT, count, "over all the rank's processes and threads") \
+    X(BOOL, exact, "false if the event was multiplexed, and count is scaled") \
+    X(REAL, counted_fraction, "the share of the time in which it had a counter") \
+    X(BOOL, user_only, "events in the kernel are left out") \
+    X(REAL, instructions_per_cycle, "in the row of instructions, if cycles were counted too") \
+    X(TEXT, reason, "why count is null")
+
 #define ADV_DIFF_RESULT_COLUMNS(X) \
     ADV_PLACE_RESULT_COLUMNS(X) \
     X(REAL, baseline_s, "self time in the baseline") \
@@ -248,6 +273,8 @@ ADV_ROW(adv_imbalance_result, ADV_IMBALANCE_RESULT_COLUMNS);
 ADV_ROW(adv_timeline_result, ADV_TIMELINE_RESULT_COLUMNS);
 ADV_ROW(adv_thread_result, ADV_THREADS_RESULT_COLUMNS);
 ADV_ROW(adv_traffic_result, ADV_TRAFFIC_RESULT_COLUMNS);
+ADV_ROW(adv_event_result, ADV_EVENTS_RESULT_COLUMNS);
+ADV_ROW(adv_counter_result, ADV_COUNTERS_RESULT_COLUMNS);
 ADV_ROW(adv_diff_result, ADV_DIFF_RESULT_COLUMNS);
 ADV_ROW(adv_run_result, ADV_RUNS_RESULT_COLUMNS);
 

@@ -34,6 +34,8 @@ static const char *const usual_columns[ADV_REPORT_COUNT] = {
     [ADV_REPORT_IMBALANCE] = "id program cause <place> <place-source> slow_ranks slow_s others_s "
                              "excess_s gain_s waits_at",
     [ADV_REPORT_THREADS] = "rank process thread name cpu_s blocked_s",
+    [ADV_REPORT_EVENTS] = "id program kind <place> <place-source> event count count_fraction "
+                          "count_min count_max count_max_rank instructions_per_cycle exact",
     [ADV_REPORT_DIFF] = "id program kind <place> <place-source> baseline_s self_s change_s "
                         "significant match",
     [ADV_REPORT_RUNS] = "id <started> analysis <job> <ranks> elapsed_s status ending command",
@@ -44,6 +46,7 @@ static const struct {
     const char *name;
     const char *header;
 } spread_columns[] = {
+    {"count_min", "min"},    {"count_max", "max"},    {"count_max_rank", "max rank"},
     {"self_min_s", "min s"}, {"self_max_s", "max s"}, {"self_max_rank", "max rank"},
     {"time_min_s", "min s"}, {"time_max_s", "max s"}, {"time_max_rank", "max rank"},
 };
@@ -299,6 +302,8 @@ static struct adv_number real_cell(const struct adv_view_column *view, union adv
         return adv_number_rounded(cell.real * 100, 1);
     if (named(view->column, "_s") && !named(view->column, "_unix_s"))
         return adv_number_rounded(cell.real, view->decimals);
+    if (named(view->column, "_per_cycle"))
+        return adv_number_rounded(cell.real, 2);
     return adv_number_exact(cell, ADV_TYPE_REAL);
 }
 
