@@ -66,6 +66,8 @@ static void weigh_waiting(struct trial *trial)
     const struct adv_team *team = trial->team;
     const struct adv_worker *workers = trial->blame->workers;
     double slowest_ns = workers[team->slowest].compute_ns;
+    double least_lost = 1; /* shares of a rank's time */
+    double least_queued = 1;
 
     trial->steady_ns = slowest_ns;
     for (size_t bin = 0; bin < trial->blame->axis.count; bin++) {
@@ -73,16 +75,15 @@ static void weigh_waiting(struct trial *trial)
         trial->unseen_ns += adv_figure_most(unseen_in(team, bin), 0);
         trial->steady_ns -= team->bins[bin].compute_ns;
     }
-    trial->slowdown = INFINITY;
     trial->most_lost = trial->most_queued = team->slowest;
     for (size_t i = 0; i < trial->blame->in->run->profile.tables[ADV_RANKS].count; i++) {
         const struct adv_worker *worker = &workers[i];
-        double work_ns = worker->compute_ns - worker->lost_ns;
 
         if (adv_blame_team(trial->blame, i) != team)
             continue;
-        if (worker->compute_ns >= slowest_ns / 10 && work_ns > 0)
-            trial->slowdown = adv_figure_least(trial->slowdown, worker->lost_ns / work_ns);
+        if (worker->compute_ns >= slowest_ns / 10)
+            least_lost = adv_figure_least(least_lost, worker->lost_ns / worker->compute_ns);
+        least_queued = adv_figure_least(least_queued, worker->queued_ns / team->elapsed_ns);
         if (worker->lost_ns > workers[trial->most_lost].lost_ns)
             trial->most_lost = i;
         if (worker->queued_ns > workers[trial->most_queued].queued_ns)
@@ -90,8 +91,11 @@ static void weigh_waiting(struct trial *trial)
         trial->verdict->most_wait_ns =
             adv_figure_most(trial->verdict->most_wait_ns, worker->wait_ns);
     }
-    if (isinf(trial->slowdown))
-        trial->slowdown = 0;
+    /* The scheduler favours a rank that mostly waits, so its lost time alone understates the load.
+     */
+    least_lost = adv_figure_most(
+        least_lost, adv_figure_least(least_queued, workers[team->slowest].lost_ns / slowest_ns));
+    trial->slowdown = least_lost < 1 ? least_lost / (1 - least_lost) : 0;
 }
 
 /* Sets each excess_ns that is more than noise, and returns their sum. */
@@ -210,6 +214,25 @@ static void share_unseen(struct trial *trial)
         charge_code_between_calls(trial);
 }
 
+/* Ranks that lose their CPUs in turn also catch up in turn, which looks like work that moves. */
+static void excuse_catching_up(struct trial *trial)
+{
+    double queued_ns = trial->blame->workers[trial->most_queued].queued_ns;
+
+    if (!is_notable(trial, queued_ns, LEAST_QUEUED))
+        return;
+    for (size_t i = 0; i < trial->team->suspect_count; i++) {
+        struct adv_culprit *place = &trial->places[i];
+        double excused_ns =
+            adv_figure_least(place->gain_ns, queued_ns / 2 - trial->machine.gain_ns);
+
+        if (place->cause == ADV_CAUSED_BY_MOVING && excused_ns > 0) {
+            place->gain_ns -= excused_ns;
+            trial->machine.gain_ns += excused_ns;
+        }
+    }
+}
+
 /* If the slowest rank's node or core explains it, its work does not. */
 static void blame_machine(struct trial *trial)
 {
@@ -297,6 +320,7 @@ void adv_verdict_reach(const struct adv_blame *blame, const struct adv_team *tea
                 ? ADV_CAUSED_BY_WORK
                 : ADV_CAUSED_BY_MOVING;
     }
+    excuse_catching_up(&trial);
     blame_machine(&trial);
     trial.machine.suspect = heaviest(&trial);
     keep(&trial, &trial.machine);

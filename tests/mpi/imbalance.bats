@@ -49,7 +49,7 @@ setup_file() {
     [[ $output == *"starts after the run's last slice"* ]]
 }
 
-@test "ranks that are held to one CPU are queued, and share a core" {
+@test "ranks that are held to one CPU are queued, and no other process is blamed" {
     local cpu
     [ -r /proc/self/schedstat ] || skip "this kernel does not report run-queue time"
     cpu=$(awk '/^Cpus_allowed_list/ { print $2 + 0 }' /proc/self/status)

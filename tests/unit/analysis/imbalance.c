@@ -237,6 +237,35 @@ TEST(load_that_slows_all_ranks_alike_does_not_hide_a_heavy_one)
     only_finding("work", "0", 1.6);
 }
 
+static struct step favoured_while_waiting(int64_t rank, int64_t step)
+{
+    (void)step;
+    return (struct step){.force = rank ? 10 : 50, .lost = rank ? 0 : 50};
+}
+
+TEST(load_is_alike_also_if_the_light_rank_meets_it_only_in_mpi)
+{
+    const struct adv_imbalance_result *row;
+
+    run_job(2, favoured_while_waiting);
+    rank_row(1)->queued_ns = rank_row(0)->queued_ns;
+    row = fixture_row(ADV_REPORT_IMBALANCE, 0);
+    CU_ASSERT(is(row->cause, "work"));
+    CU_ASSERT_DOUBLE_EQUAL(row->gain_s, 1.6, 0.02);
+}
+
+static struct step catching_up(int64_t rank, int64_t step)
+{
+    return step % 2 == rank ? (struct step){.force = 50, .lost = 50}
+                            : (struct step){.force = 30, .lost = 30};
+}
+
+TEST(ranks_that_lose_their_cpus_in_turn_have_no_moving_work)
+{
+    run_job(2, catching_up);
+    only_finding("cpu lost", "0-1", 0.8);
+}
+
 static struct step slower_in_all(int64_t rank, int64_t step)
 {
     (void)step;
