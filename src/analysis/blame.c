@@ -49,7 +49,9 @@ void adv_blame_time_in(const struct adv_blame *blame, const struct adv_rank_slic
     double gap = 0;
 
     if (place == blame->unsampled_place && worker->compute_ns > 0)
-        gap = 1 - (worker->lost_ns + sampled_ns(blame, rank)) / worker->compute_ns;
+        gap = adv_figure_least(worker->compute_ns - worker->lost_ns - sampled_ns(blame, rank),
+                               rank->unsampled_ns) /
+              worker->compute_ns;
     for (size_t bin = 0; bin < blame->axis.count; bin++)
         bins[bin] = (track ? track->ns[bin] * worker->weight : 0) +
                     (gap > NOTABLE_GAP ? gap * rank->compute_ns[bin] : 0);

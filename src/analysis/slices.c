@@ -80,6 +80,8 @@ static void add_samples(struct pass *pass, const struct adv_table *tables,
         struct adv_track *frame = adv_tracks_find(&running, point_of(pass, row));
         if (frame)
             frame->extra_ns += adv_figure_amount(row->cpu_ns);
+        else
+            out->unsampled_ns += adv_figure_amount(row->cpu_ns);
         if ((frame = adv_tracks_find(&blocked, point_of(pass, row))))
             frame->extra_ns += adv_figure_amount(row->blocked_ns);
     }

@@ -13,6 +13,7 @@ struct adv_rank_slices {
     double mpi_ns[ADV_MAX_BINS]; /* this and waiting are summed over threads */
     double wait_ns[ADV_MAX_BINS];
     double busiest_share; /* of the MPI time, for the thread that has most */
+    double unsampled_ns;  /* CPU time of the whole run that no sample stands for */
     /* Time outside MPI, running or blocked, by the innermost place outside the runtimes. extra_ns
      * is the blocked part. */
     struct adv_tracks places;

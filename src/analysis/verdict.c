@@ -136,7 +136,8 @@ static void share_explained(struct trial *trial)
         is_notable(trial, trial->explained_ns, LEAST_EXPLAINED) ? find_excess(trial) : 0;
 
     if (found_ns == 0) {
-        trial->unseen_ns += trial->explained_ns;
+        /* What is steady, and in no sample, is no code's doing. */
+        trial->unseen_ns += adv_figure_most(trial->explained_ns - trial->steady_ns, 0);
         return;
     }
     trial->machine.gain_ns = trial->explained_ns * trial->machine.excess_ns / found_ns;

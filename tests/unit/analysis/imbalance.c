@@ -210,6 +210,21 @@ TEST(a_rank_that_lost_its_cpu_is_not_load_imbalance)
     ASSERT_NEAR(only_finding("cpu lost", "2", 2)->queued_s, 2);
 }
 
+static void hide_queueing(int64_t kernel_ms)
+{
+    run_job(3, robbed);
+    rank_row(2)->queued_ns = ADV_NULL;
+    fixture_sample(2, fixture_frame(ADV_NULL, fixture_runtime(ADV_MARKER_REMAINDER)), kernel_ms, 0);
+}
+
+TEST(the_kernel_is_blamed_only_for_cpu_time_that_was_used)
+{
+    hide_queueing(2000);
+    CU_ASSERT(is(only_finding("serial", "2", 4.0 / 3)->function, ADV_MARKER_REMAINDER));
+    hide_queueing(10);
+    CU_ASSERT_EQUAL(fixture_table(ADV_REPORT_IMBALANCE)->count, 0);
+}
+
 TEST(ranks_on_one_core_are_named_as_that)
 {
     run_job(4, robbed);
