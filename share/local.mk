@@ -12,7 +12,7 @@ share/man/advmpi.1: share/man/advmpi.1.in share/build/manpage$(EXEEXT)
 	share/build/manpage <$(srcdir)/share/man/advmpi.1.in >$@.tmp && mv $@.tmp $@
 
 dist_doc_DATA = share/doc/collecting.md share/doc/columns.md share/doc/comparing.md share/doc/events.md share/doc/file-format.md share/doc/read_project.py \
-	share/doc/imbalance.md \
+	share/doc/advice.md share/doc/imbalance.md \
 	share/doc/limits.md share/doc/mpi.md share/doc/ranks.md share/doc/recovery.md share/doc/reports.md share/doc/samplers.md share/doc/slurm.md share/doc/vectorization.md \
 	share/doc/waiting.md
 

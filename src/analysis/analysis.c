@@ -14,6 +14,7 @@ static const struct {
     bool stored;
 } reports[ADV_REPORT_COUNT] = {
     [ADV_REPORT_SUMMARY] = {adv_build_summary, NEED_CALLS, true},
+    [ADV_REPORT_ADVICE] = {adv_build_advice, NEED_CALLS, true},
     [ADV_REPORT_SURVEY] = {adv_build_survey, NEED_STACKS, true},
     [ADV_REPORT_TOP_DOWN] = {adv_build_top_down, NEED_STACKS, true},
     [ADV_REPORT_MPI] = {adv_build_mpi, NEED_CALLS, true},

@@ -18,6 +18,7 @@ struct adv_inputs {
 /* Fills out, an empty table of the report's schema. */
 typedef int adv_builder(const struct adv_inputs *in, struct adv_table *out, struct adv_error *err);
 
+adv_builder adv_build_advice;
 adv_builder adv_build_summary, adv_build_survey, adv_build_top_down, adv_build_mpi,
     adv_build_callsites, adv_build_ranks, adv_build_threads, adv_build_traffic, adv_build_runs;
 adv_builder adv_build_imbalance, adv_build_timeline;

@@ -1,5 +1,8 @@
 noinst_LIBRARIES += libanalysis.a
 libanalysis_a_SOURCES = \
+	src/analysis/advice.c src/analysis/advice.h \
+	src/analysis/advice_evidence.c src/analysis/advice_evidence.h \
+	src/analysis/advice_words.c src/analysis/advice_words.h \
 	src/analysis/analysis.c src/analysis/analysis.h \
 	src/analysis/axis.c src/analysis/axis.h \
 	src/analysis/blame.c src/analysis/blame.h \
@@ -24,6 +27,20 @@ libanalysis_a_SOURCES = \
 	src/analysis/range.c src/analysis/range.h \
 	src/analysis/ranks.c \
 	src/analysis/remarks.c src/analysis/remarks.h \
+	src/analysis/rule_bandwidth.c \
+	src/analysis/rule_cpu.c \
+	src/analysis/rule_crowding.c \
+	src/analysis/rule_health.c \
+	src/analysis/rule_imbalance.c \
+	src/analysis/rule_io.c \
+	src/analysis/rule_mpi_io.c \
+	src/analysis/rule_no_lines.c \
+	src/analysis/rule_placement.c \
+	src/analysis/rule_serial.c \
+	src/analysis/rule_tiny_messages.c \
+	src/analysis/rule_unoptimized.c \
+	src/analysis/rule_vectors.c \
+	src/analysis/rule_waiting.c \
 	src/analysis/runs.c \
 	src/analysis/sizes.c \
 	src/analysis/slices.c src/analysis/slices.h \

@@ -5,7 +5,7 @@
 #include "base/intern.h"
 
 struct totals {
-    struct adv_series cpu, compute, mpi, setup, wait, peak_rss;
+    struct adv_series cpu, compute, mpi, setup, wait, queued, peak_rss;
     /* Over the ranks whose time can be split. */
     double split_s;
     double split_mpi_s;
@@ -27,6 +27,7 @@ static void add_rank(struct totals *totals, const struct adv_rank_result *rank,
     adv_series_add(&totals->mpi, rank->mpi_s);
     adv_series_add(&totals->setup, rank->mpi_setup_s);
     adv_series_add(&totals->wait, rank->wait_s);
+    adv_series_add(&totals->queued, adv_figure_fraction(rank->queued_s, rank->elapsed_s));
     adv_series_add(&totals->peak_rss,
                    rank->peak_rss_bytes < 0 ? NAN : (double)rank->peak_rss_bytes);
     if (isnan(in_mpi_s))
@@ -85,6 +86,7 @@ int adv_build_summary(const struct adv_inputs *in, struct adv_table *out, struct
     put(out, "communication_efficiency", efficiency.communication);
     put(out, "parallel_efficiency", efficiency.parallel);
     put(out, "peak_rss_bytes", adv_series_max(&totals.peak_rss));
+    put(out, "queued_fraction", adv_series_mean(&totals.queued));
     put(out, "overhead_fraction", adv_figure_fraction(run->overhead_s, run->elapsed_s));
     return 0;
 }

@@ -5,6 +5,7 @@
 
 #define ADV_REPORTS(X) \
     X(SUMMARY, "summary", "the whole run on one screen") \
+    X(ADVICE, "advice", "what to change, largest gain first") \
     X(SURVEY, "survey", "time in each loop, function and MPI call") \
     X(TOP_DOWN, "top-down", "time in each calling context") \
     X(MPI, "mpi", "calls, bytes and time of each MPI function") \

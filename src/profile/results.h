@@ -54,6 +54,15 @@
     X(TEXT, metric, "the figure's name") \
     X(REAL, value, "in the unit that the name gives")
 
+#define ADV_ADVICE_RESULT_COLUMNS(X) \
+    X(TEXT, rule, "the kind of finding; healthy or inconclusive if none has a gain") \
+    ADV_PLACE_RESULT_COLUMNS(X) \
+    X(REAL, gain_s, "an upper bound on the elapsed time gained; null if there is no useful one") \
+    X(TEXT, text, "the evidence, and what to change") \
+    X(TEXT, verdict, "the finding in one sentence") \
+    X(TEXT, action, "what to change, in one line") \
+    ADV_PROGRAM_RESULT_COLUMN(X)
+
 #define ADV_SURVEY_RESULT_COLUMNS(X) \
     ADV_PLACE_RESULT_COLUMNS(X) \
     X(SMALL, parent_id, "for a loop, the loop or function around it") \
@@ -263,6 +272,7 @@ ADV_ROW(adv_place_result, ADV_PLACE_RESULT_COLUMNS); /* how a row about a place 
 ADV_ROW(adv_call_result, ADV_CALL_RESULT_COLUMNS);   /* how a row about MPI calls begins */
 
 ADV_ROW(adv_metric_result, ADV_SUMMARY_RESULT_COLUMNS);
+ADV_ROW(adv_advice_result, ADV_ADVICE_RESULT_COLUMNS);
 ADV_ROW(adv_survey_result, ADV_SURVEY_RESULT_COLUMNS);
 ADV_ROW(adv_node_result, ADV_TOP_DOWN_RESULT_COLUMNS);
 ADV_ROW(adv_mpi_result, ADV_MPI_RESULT_COLUMNS);
@@ -277,6 +287,11 @@ ADV_ROW(adv_event_result, ADV_EVENTS_RESULT_COLUMNS);
 ADV_ROW(adv_counter_result, ADV_COUNTERS_RESULT_COLUMNS);
 ADV_ROW(adv_diff_result, ADV_DIFF_RESULT_COLUMNS);
 ADV_ROW(adv_run_result, ADV_RUNS_RESULT_COLUMNS);
+
+/* The advice's rules that judge the whole run, and the one that a note also gives. */
+#define ADV_RULE_HEALTHY "healthy"
+#define ADV_RULE_INCONCLUSIVE "inconclusive"
+#define ADV_RULE_NO_LINES "no-lines"
 
 /* The values of the imbalance report's cause. */
 #define ADV_CAUSE_WORK "work"

@@ -27,12 +27,12 @@ static bool fits(const char *line)
 }
 
 void adv_hint_append(struct adv_buffer *out, const struct adv_results *results,
-                     const struct adv_run_result *run)
+                     const struct adv_run_result *run, const char *report)
 {
     const char *file = results->project_file ? results->project_file : ADV_PROJECT_FILE;
     const char *argument = project_argument(file);
     const char *verb = results->just_saved ? "Saved" : "From";
-    const char *command = "More: advmpi --report survey";
+    const char *command = adv_intern_format("More: advmpi --report %s", report);
     const char *hint;
     const char *both;
 

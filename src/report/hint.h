@@ -8,6 +8,6 @@
 
 /* One or two lines of at most ADV_SCREEN_COLUMNS. */
 void adv_hint_append(struct adv_buffer *out, const struct adv_results *results,
-                     const struct adv_run_result *run);
+                     const struct adv_run_result *run, const char *report);
 
 #endif

@@ -5,6 +5,8 @@ libreport_a_SOURCES = \
 	src/report/comparison.c src/report/comparison.h \
 	src/report/csv.c \
 	src/report/display.c src/report/display.h \
+	src/report/doubts.c src/report/doubts.h \
+	src/report/findings.c src/report/findings.h \
 	src/report/folded.c \
 	src/report/grid.c src/report/grid.h \
 	src/report/heading.c src/report/heading.h \
@@ -15,6 +17,7 @@ libreport_a_SOURCES = \
 	src/report/positions.c src/report/positions.h \
 	src/report/report.c src/report/report.h \
 	src/report/screen.c \
+	src/report/screen_tables.c src/report/screen_tables.h \
 	src/report/selection.c src/report/selection.h \
 	src/report/text.c \
 	src/report/unicode.c src/report/unicode.h \

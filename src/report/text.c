@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/intern.h"
+#include "report/findings.h"
 #include "report/grid.h"
 #include "report/heading.h"
 #include "report/numbers.h"
@@ -63,7 +64,9 @@ void adv_write_text(FILE *out, const struct adv_selection *rows, const struct ad
         adv_heading_append(&text, adv_intern_format("Run %" PRId64, run->id), run);
         adv_buffer_printf(&text, "\n");
     }
-    if (rows->count > 0)
+    if (request->report == ADV_REPORT_ADVICE && !request->show_all_columns)
+        adv_findings_append_all(&text, rows, run);
+    else if (rows->count > 0)
         append_table(&text, rows, run, request);
     append_omissions(&text, rows);
     if (about_run && run->notes) {

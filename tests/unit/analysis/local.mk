@@ -1,5 +1,6 @@
 check_PROGRAMS += tests/unit/test-analysis
 tests_unit_test_analysis_SOURCES = $(UNIT_SOURCES) \
+	tests/unit/analysis/advice.c \
 	tests/unit/analysis/calls.c \
 	tests/unit/analysis/diff.c \
 	tests/unit/analysis/events.c \
@@ -7,6 +8,7 @@ tests_unit_test_analysis_SOURCES = $(UNIT_SOURCES) \
 	tests/unit/analysis/waiting.c \
 	tests/unit/analysis/imbalance.c \
 	tests/unit/analysis/places.c \
+	tests/unit/analysis/rules.c \
 	tests/unit/analysis/runs.c \
 	tests/unit/analysis/vector.c
 tests_unit_test_analysis_LDADD = libanalysis.a libprofile.a libbase.a $(CUNIT_LIBS)

@@ -61,7 +61,8 @@ TEST(folded_stacks_are_in_microseconds)
 
 TEST(filters_on_one_column_are_alternatives)
 {
-    const char *filters[] = {"metric=mpi_s", "metric=cpu_s", "metric=wait_fraction", "value=3"};
+    const char *filters[] = {"metric=mpi_s", "metric=cpu_s", "metric=vectorized_fraction",
+                             "value=3"};
     struct adv_report_request request = request_for(ADV_REPORT_SUMMARY, ADV_FORMAT_CSV);
 
     begin_example("solve");
@@ -70,7 +71,7 @@ TEST(filters_on_one_column_are_alternatives)
     request.sort_column = "value";
     request.csv_delimiter = ';';
     CU_ASSERT_STRING_EQUAL(render_request(request, NULL),
-                           "metric;value\r\nmpi_s;3\r\ncpu_s;10\r\nwait_fraction;\r\n");
+                           "metric;value\r\nmpi_s;3\r\ncpu_s;10\r\nvectorized_fraction;\r\n");
     request.filter_count = 4;
     CU_ASSERT_STRING_EQUAL(render_request(request, NULL), "metric;value\r\nmpi_s;3\r\n");
 }

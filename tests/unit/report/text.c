@@ -15,21 +15,25 @@ static void assert_one_screen(const char *text)
 TEST(the_summary_shows_loops_call_sites_and_the_time_split)
 {
     begin_example("solve");
-    CU_ASSERT_STRING_EQUAL(render(ADV_REPORT_SUMMARY, ADV_FORMAT_TEXT),
-                           "advmpi: ./app -n 3   2 of 4 ranks, 1 node   10.0 s   complete\n"
-                           "\n"
-                           "Time   compute 70%   MPI 25%   MPI start and end 5%\n"
-                           "Rank   CPU 10.0 s on average\n"
-                           "\n"
-                           "Loops and functions               mean s  max s  (rank)  of CPU\n"
-                           "  102  loop in solve at app.c:69   6.000  8.000  (0)      60.0%\n"
-                           "  103  loop at dgemm+0x1c0         1.000  1.000  (0)      10.0%\n"
-                           "\n"
-                           "MPI                               mean s  max s  (rank)   calls\n"
-                           "  MPI_Send in solve at app.c:31    2.500  4.500  (1)      3,000\n"
-                           "\n"
-                           "2,000 samples, overhead 0.2%.\n"
-                           "Saved advmpi.h5. More: advmpi --report survey\n");
+    CU_ASSERT_STRING_EQUAL(
+        render(ADV_REPORT_SUMMARY, ADV_FORMAT_TEXT),
+        "advmpi: ./app -n 3   2 of 4 ranks, 1 node   10.0 s   complete\n"
+        "Waiting in MPI takes 25% of this job, with no one cause found.\n"
+        "\n"
+        "Time   compute 70%   MPI wait 25%   MPI transfer <1%   MPI start and end 5%\n"
+        "Ranks  load balance 0.78   mean CPU 10.0 s\n"
+        "\n"
+        "Loops and functions               mean s  max s  (rank)  of CPU\n"
+        "  102  loop in solve at app.c:69   6.000  8.000  (0)      60.0%\n"
+        "  103  loop at dgemm+0x1c0         1.000  1.000  (0)      10.0%\n"
+        "\n"
+        "MPI                               mean s  max s  (rank)    wait  calls\n"
+        "  MPI_Send in solve at app.c:31    2.500  4.500  (1)        99%  3,000\n"
+        "\n"
+        "Next   1. Look at MPI_Send in solve (app.c:31)                           -2.48 s\n"
+        "\n"
+        "2,000 samples, overhead 0.2%. Caution: not all ranks were profiled.\n"
+        "Saved advmpi.h5. More: advmpi --report advice\n");
 }
 
 TEST(the_summary_of_a_huge_troubled_run_fits_one_screen)
@@ -61,11 +65,44 @@ TEST(the_summary_of_a_huge_troubled_run_fits_one_screen)
     ASSERT_HAS(text, "more notes");
 }
 
+TEST(the_summary_gives_its_reasons_for_caution)
+{
+    struct adv_rank_row *rank;
+    const char *text;
+
+    fixture_begin();
+    fixture_sample(0, fixture_frame(ADV_NULL, fixture_place("function", ADV_MARKER_REMAINDER)),
+                   4000, 0);
+    rank = fixture_rank(0, 1);
+    rank->samples = 50;
+    rank->stacks_complete = 25;
+    rank->samples_lost = 7;
+    rank->queued_ns = 6 * ADV_SECOND;
+    text = render(ADV_REPORT_SUMMARY, ADV_FORMAT_TEXT);
+    assert_one_screen(text);
+    ASSERT_HAS(text, "Caution: a crowded machine (no CPU for 60%");
+    ASSERT_HAS(text, "few");
+    ASSERT_HAS(text, "7 samples lost");
+    ASSERT_HAS(text, "50% of stacks");
+    ASSERT_HAS(text, "unsampled.");
+}
+
+TEST(the_advice_is_a_paragraph_for_each_finding)
+{
+    const char *text;
+
+    begin_example("solve");
+    text = render(ADV_REPORT_ADVICE, ADV_FORMAT_TEXT);
+    assert_one_screen(text);
+    ASSERT_HAS(text, "\n1. Waiting in MPI takes 25% of this job");
+    ASSERT_HAS(text, "[waiting] Gain: up to 2.48 s, 25% of the run.\n");
+}
+
 TEST(the_hint_quotes_the_project_directory)
 {
     begin_example("solve");
     ASSERT_HAS(render_request(request_for(ADV_REPORT_SUMMARY, ADV_FORMAT_TEXT), "it's/advmpi.h5"),
-               "advmpi --report survey --project-dir 'it'\\''s'\n");
+               "advmpi --report advice --project-dir 'it'\\''s'\n");
 }
 
 TEST(the_survey_leaves_out_idle_functions_and_empty_columns)

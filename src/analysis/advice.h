@@ -1,0 +1,62 @@
+/* What the advice's rules read, and how they report. A rule is one file, rule_*.c, and one row in
+ * advice.c. */
+#ifndef ADV_ANALYSIS_ADVICE_H
+#define ADV_ANALYSIS_ADVICE_H
+
+#include "analysis/builders.h"
+
+struct adv_advice {
+    const struct adv_inputs *in;
+    const struct adv_run_result *run;
+    const struct adv_table *metrics, *survey, *sites, *ranks, *imbalance;
+    const struct adv_rank_result *critical; /* the rank that computes longest, or NULL */
+    struct adv_map runtimes;                /* has the interned names of libc, MPI and the like */
+    struct adv_table *findings;             /* those of the rules before, in no order */
+    double elapsed_s;                       /* more than 0 */
+    double least_gain_s;                    /* what is smaller is noise, or not worth the work */
+    double mpi_s;       /* a rank's mean time in MPI, less its start and end; 0 if unknown */
+    double explained_s; /* the part of mpi_s that the findings so far account for */
+};
+
+struct adv_finding {
+    const char *rule;
+    const struct adv_place_result *place; /* NULL for the job as a whole */
+    const char *program;
+    double gain_s;       /* NaN if there is no useful bound */
+    bool explains_mpi;   /* the gain is time that ranks now spend in MPI */
+    const char *verdict; /* one sentence about the job */
+    const char *action;  /* some 60 columns, with no full stop */
+    const char *text;    /* the evidence, then what to change */
+};
+
+typedef int adv_rule(struct adv_advice *advice, struct adv_error *err);
+
+adv_rule adv_rule_cpu, adv_rule_placement, adv_rule_crowding, adv_rule_imbalance, adv_rule_serial,
+    adv_rule_io, adv_rule_mpi_io, adv_rule_tiny_messages, adv_rule_bandwidth, adv_rule_waiting,
+    adv_rule_unoptimized, adv_rule_vectors, adv_rule_no_lines;
+
+/* For a run in which no finding has a gain: says that it is healthy, or why that cannot be said. */
+void adv_rule_health(struct adv_advice *advice);
+
+/* Drops a finding whose gain is below least_gain_s. */
+void adv_advice_add(struct adv_advice *advice, const struct adv_finding *finding);
+
+/* Puts a row about the whole run before all findings. */
+void adv_advice_conclude(struct adv_advice *advice, const char *rule, const char *verdict,
+                         const char *text);
+
+bool adv_advice_has(const struct adv_advice *advice, const char *rule);
+
+/* Of the findings so far; 0 if none has a gain. */
+double adv_advice_best_gain_s(const struct adv_advice *advice);
+
+/* Of the elapsed time, from 0 to 100. */
+double adv_advice_percent(const struct adv_advice *advice, double time_s);
+
+/* A row of the summary, or NaN. */
+double adv_advice_metric(const struct adv_advice *advice, const char *name);
+
+/* Either may be NULL, which equals nothing. */
+bool adv_advice_same(const char *text, const char *other);
+
+#endif
