@@ -279,8 +279,9 @@ struct adv_range *adv_range_new(const struct adv_run *whole, struct adv_time_ran
     adv_table_copy(ranks, &whole->profile.tables[ADV_RANKS]);
     if (place_window(range, wanted, err) == 0 &&
         adv_joint_scan(whole, 0, ranks->count,
-                       ADV_JOINT(ADV_SLICE_SAMPLES) | ADV_JOINT(ADV_SLICE_CALLS), narrow_rank,
-                       range, err) == 0)
+                       ADV_JOINT(ADV_CALLS) | ADV_JOINT(ADV_SLICE_SAMPLES) |
+                           ADV_JOINT(ADV_SLICE_CALLS),
+                       narrow_rank, range, err) == 0)
         return range;
     adv_range_free(range);
     return NULL;

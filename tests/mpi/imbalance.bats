@@ -21,7 +21,7 @@ setup_file() {
     sums=$(advmpi --report timeline --format json -r "$HEAVY" | jq -c '.rows | group_by(.rank) |
         map({mpi: (map(.mpi_s) | add), compute: (map(.compute_s) | add)})')
     assert_report ranks ".rows[] | ${sums}[.rank] as \$sum |
-        (\$sum.mpi - .mpi_s | fabs) < 0.05 * .elapsed_s and
+        (\$sum.mpi - .mpi_s | fabs) < 0.01 * .elapsed_s and
         (\$sum.compute - .compute_s | fabs) < 0.05 * .elapsed_s" -r "$HEAVY"
 }
 
