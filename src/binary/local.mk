@@ -32,6 +32,7 @@ libbinary_a_SOURCES = \
 	src/binary/names.c src/binary/names.h \
 	src/binary/noreturn.c src/binary/noreturn.h \
 	src/binary/operation_x86_64.c src/binary/operation.h \
+	src/binary/search.c src/binary/search.h \
 	src/binary/source_loops.c src/binary/source_loops.h \
 	src/binary/source_text.c src/binary/source_text.h \
 	src/binary/startup_x86_64.c src/binary/startup.h

@@ -29,6 +29,7 @@ advmpi_project_SOURCES = \
 	src/cli/action_command.c src/cli/action_merge.c src/cli/action_report.c src/cli/actions.h \
 	src/cli/baseline.c src/cli/baseline.h \
 	src/cli/fail_if.c src/cli/fail_if.h \
+	src/cli/file_search.c src/cli/file_search.h \
 	src/cli/job_fate.c src/cli/job_fate.h \
 	src/cli/output.c src/cli/output.h \
 	src/cli/project_main.c \

@@ -125,6 +125,12 @@ const struct adv_option adv_option_table[] = {
     {"ntasks", COUNT(ntasks), .applies_to = ADV_FOR(ADV_ACTION_EMIT), .not_passed_on = true,
      .help = "The number of tasks that srun will start."},
 
+    {"search-dir", TEXTS(search_dirs, "[KIND[:rp]=]PATH"), .applies_to = COLLECT | REPORT | MERGE,
+     .help = "Look in PATH for files that have moved. KIND is src, bin, sym (debug files) or all; "
+             ":r also looks in all subdirectories, :p looks here first. May be repeated."},
+    {"source-text", FLAG(source_text), .on_by_default = true, .applies_to = REPORT,
+     .help = "Leave the text of source files out of reports and of the HTML page."},
+
     {"import-dir", TEXTS(import_dirs, "PATH"), .applies_to = MERGE,
      .help = "Also take in the runs of this project, which is left as it is. May be repeated."},
 

@@ -73,6 +73,9 @@ struct adv_options {
     int64_t ntasks;
     struct adv_option_texts passed_on; /* the words that an emitted line repeats */
 
+    struct adv_option_texts search_dirs;
+    bool source_text;
+
     struct adv_option_texts import_dirs;
     enum adv_command command;
 

@@ -5,6 +5,7 @@
 #include "base/intern.h"
 #include "base/log.h"
 #include "cli/actions.h"
+#include "cli/file_search.h"
 #include "cli/job_fate.h"
 #include "cli/status.h"
 #include "collect/collect.h"
@@ -18,7 +19,8 @@ int main(int argc, char **argv)
 
     /* Past the limit on file sizes, a write should fail and be reported like any other. */
     signal(SIGXFSZ, SIG_IGN);
-    if (adv_options_parse(argc - skipped, argv + skipped, &options, &err) < 0) {
+    if (adv_options_parse(argc - skipped, argv + skipped, &options, &err) < 0 ||
+        adv_file_search_apply(&options, finishing, &err) < 0) {
         adv_log_error("%s", err.text);
         return ADV_STATUS_USAGE;
     }

@@ -13,4 +13,5 @@ libmerge_a_SOURCES = \
 	src/merge/runtimes.c src/merge/runtimes.h \
 	src/merge/share.c src/merge/share.h \
 	src/merge/source.h \
+	src/merge/sources.c src/merge/sources.h \
 	src/merge/view.c src/merge/view.h

@@ -7,6 +7,7 @@
 #include "analysis/analysis.h"
 #include "analysis/range.h"
 #include "base/memory.h"
+#include "merge/sources.h"
 #include "profile/results.h"
 
 struct adv_view {
@@ -49,6 +50,7 @@ static int load(struct adv_view *view, struct adv_error *err)
         return 0;
     adv_profile_free(&view->run.profile);
     view->loaded = adv_store_load_run(view->store, view->id, &view->run, err) == 0;
+    view->run.read_source = adv_sources_read;
     return view->loaded ? 0 : -1;
 }
 

@@ -13,5 +13,6 @@ libprofile_a_SOURCES = \
 	src/profile/roster.c src/profile/roster.h \
 	src/profile/run.c src/profile/run.h \
 	src/profile/shared.h \
+	src/profile/source_file.h \
 	src/profile/table.c src/profile/table.h \
 	src/profile/time_range.h

@@ -4,6 +4,7 @@
 #define ADV_PROFILE_RUN_H
 
 #include "profile/profile.h"
+#include "profile/source_file.h"
 #include "profile/time_range.h"
 
 /* clang-format off */
@@ -41,6 +42,10 @@ struct adv_run {
      * calls and the ranks' times are narrowed. */
     const struct adv_run *whole;
     struct adv_time_range range;
+    /* Reads a source file by the path in a place or location; else err says why not. NULL while
+     * the merge works out the results that it stores, which must not depend on source text. */
+    int (*read_source)(const struct adv_run *run, const char *path, struct adv_source_file *file,
+                       struct adv_error *err);
 };
 
 /* Visits each rank of ADV_RANKS in order, also one that has no rows. */

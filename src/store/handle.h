@@ -17,6 +17,9 @@ struct adv_store {
     char *name; /* for messages */
     bool writable;
     struct adv_error failure; /* of the first write that failed: the file is then of no use */
+    bool packed;
+    struct adv_table cached;  /* has no schema until it has been read */
+    struct adv_store *lender; /* of cached files, or NULL */
 
     /* Of a draft. */
     int fd; /* else -1 */
@@ -46,6 +49,8 @@ int adv_store_read_failed(const struct adv_store *store, enum adv_shelf shelf, i
 
 /* Before each write: makes sure that the disk has room for that much more, and for metadata. */
 int adv_store_reserve(struct adv_store *store, uint64_t bytes, struct adv_error *err);
+
+unsigned adv_store_deflate_level(const struct adv_store *store);
 
 void adv_store_progress(const struct adv_store *store);
 

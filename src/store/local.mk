@@ -2,6 +2,7 @@
 noinst_LIBRARIES += libstore.a
 libstore_a_CPPFLAGS = $(AM_CPPFLAGS) $(HDF5_CFLAGS) $(MPI_CFLAGS) $(ZLIB_CFLAGS)
 libstore_a_SOURCES = \
+	src/store/cache.c src/store/cache.h \
 	src/store/container.c src/store/container.h \
 	src/store/cursor.c \
 	src/store/dataset.c src/store/dataset.h \

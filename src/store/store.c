@@ -56,6 +56,7 @@ void adv_store_close(struct adv_store *store)
     if (!store)
         return;
     adv_container_release(store->file);
+    adv_table_free(&store->cached);
     free(store->written);
     free(store->name);
     free(store);

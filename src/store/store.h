@@ -24,6 +24,9 @@ struct adv_store *adv_store_open(const char *path, struct adv_error *err);
 struct adv_store *adv_store_new_in_memory(struct adv_error *err);
 void adv_store_close(struct adv_store *store);
 
+/* What is written from now on is compressed harder, which takes longer. */
+void adv_store_pack(struct adv_store *store);
+
 /* Where a table lies: in the project as a whole (run is then ignored), or in a part of a run. */
 enum adv_shelf { ADV_SHELF_PROJECT, ADV_SHELF_RUN, ADV_SHELF_DATA, ADV_SHELF_REPORTS };
 

@@ -17,6 +17,7 @@ enum {
     /* A table this small lies in its dataset's header, under that header's checksum. */
     COMPACT_BYTES = 256,
     DEFLATE_LEVEL = 1,
+    PACKED_DEFLATE_LEVEL = 9,
 };
 
 /* Holds back one chunk, so that a table's storage is chosen when its size is known or large. */
@@ -32,6 +33,16 @@ struct adv_appender {
     char *held;
     size_t held_rows;
 };
+
+void adv_store_pack(struct adv_store *store)
+{
+    store->packed = true;
+}
+
+unsigned adv_store_deflate_level(const struct adv_store *store)
+{
+    return store->packed ? PACKED_DEFLATE_LEVEL : DEFLATE_LEVEL;
+}
 
 static int report_failure(const struct adv_store *store, struct adv_error *err)
 {
@@ -105,7 +116,7 @@ static hid_t choose_storage(const struct adv_appender *appender, bool is_whole)
     /* Shuffling brings numbers' high bytes together, but tears texts apart. */
     if (adv_packing_text_size(&appender->packing) * 2 < appender->row_size)
         H5Pset_shuffle(creation);
-    H5Pset_deflate(creation, DEFLATE_LEVEL);
+    H5Pset_deflate(creation, adv_store_deflate_level(appender->store));
     H5Pset_fletcher32(creation);
     return creation;
 }
