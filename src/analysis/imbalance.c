@@ -40,7 +40,7 @@ static bool is_slow(const struct adv_blame *blame, const struct adv_culprit *cul
         return adv_blame_rank(blame, rank)->host == adv_blame_rank(blame, culprit->slowest)->host;
     if (culprit->cause == ADV_CAUSED_BY_CPU && slowest->crowded)
         return worker->crowded && 2 * worker->queued_ns >= slowest->queued_ns;
-    if (culprit->cause == ADV_CAUSED_BY_CPU)
+    if (culprit->cause == ADV_CAUSED_BY_CPU || !culprit->suspect)
         return 2 * worker->queued_ns >= slowest->queued_ns &&
                2 * worker->lost_ns >= slowest->lost_ns;
     mean_ns = adv_axis_sum(&blame->axis, culprit->suspect->sum_ns) /
@@ -107,7 +107,8 @@ static const char *site_name(const struct adv_profile *profile, int64_t index)
 static double involvement(const struct adv_team *team, const struct adv_culprit *culprit,
                           size_t bin)
 {
-    if (culprit->cause == ADV_CAUSED_BY_CPU || culprit->cause == ADV_CAUSED_BY_NODE)
+    if (culprit->cause == ADV_CAUSED_BY_CPU || culprit->cause == ADV_CAUSED_BY_NODE ||
+        !culprit->suspect)
         return 1;
     if (2 * culprit->unseen_ns > culprit->gain_ns)
         return culprit->suspect->sum_ns[bin];

@@ -1,6 +1,5 @@
 #include "base/map.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 #include "base/hash.h"
@@ -8,7 +7,7 @@
 
 struct adv_map_slot {
     uint64_t key;
-    int64_t stored; /* the value plus one; 0 marks a free slot */
+    uint64_t stored; /* the value plus one; 0 marks a free slot */
 };
 
 static size_t home(const struct adv_map *map, uint64_t key)
@@ -41,19 +40,22 @@ static void enlarge(struct adv_map *map)
 
 int64_t adv_map_get(const struct adv_map *map, uint64_t key)
 {
-    return map->count ? probe(map, key)->stored - 1 : -1;
+    return map->count ? (int64_t)(probe(map, key)->stored - 1) : -1;
 }
 
 void adv_map_put(struct adv_map *map, uint64_t key, int64_t value)
 {
     struct adv_map_slot *slot;
 
-    assert(value >= 0 && value < INT64_MAX);
+    if (value < 0) {
+        adv_map_remove(map, key);
+        return;
+    }
     if (map->count * 4 >= map->capacity * 3)
         enlarge(map);
     slot = probe(map, key);
     map->count += !slot->stored;
-    *slot = (struct adv_map_slot){key, value + 1};
+    *slot = (struct adv_map_slot){key, (uint64_t)value + 1};
 }
 
 void adv_map_remove(struct adv_map *map, uint64_t key)

@@ -14,6 +14,7 @@ struct adv_map {
 
 /* The value, or -1. */
 int64_t adv_map_get(const struct adv_map *map, uint64_t key);
+/* Any value will do, since it may come from a file: a negative one removes the key. */
 void adv_map_put(struct adv_map *map, uint64_t key, int64_t value);
 void adv_map_remove(struct adv_map *map, uint64_t key);
 

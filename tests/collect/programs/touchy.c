@@ -103,8 +103,10 @@ static void stop_and_continue_child(void)
     pid_t child = fork();
     int status;
 
-    while (child == 0)
-        work(NULL);
+    if (child == 0) {
+        for (;;)
+            work(NULL);
+    }
     for (int i = 0; i < 100; i++) {
         poll(NULL, 0, 3);
         kill(child, SIGSTOP);

@@ -27,6 +27,17 @@ TEST(a_map_agrees_with_an_array_through_puts_and_removals)
     adv_map_free(&map);
 }
 
+TEST(a_map_takes_any_value)
+{
+    struct adv_map map = {0};
+
+    adv_map_put(&map, 1, INT64_MAX);
+    CU_ASSERT_EQUAL(adv_map_get(&map, 1), INT64_MAX);
+    adv_map_put(&map, 1, INT64_MIN);
+    CU_ASSERT_EQUAL(adv_map_get(&map, 1), -1);
+    adv_map_free(&map);
+}
+
 TEST(equal_texts_intern_to_one_pointer)
 {
     CU_ASSERT_PTR_EQUAL(adv_intern("loop 7"), adv_intern_format("loop %d", 7));
