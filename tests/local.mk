@@ -13,6 +13,7 @@ include tests/unit/slurm/local.mk
 include tests/unit/merge/local.mk
 endif
 include tests/fuzz/local.mk
+include tests/bench/local.mk
 
 in_source = $(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,$(1))))
 EXTRA_DIST += .ci .clang-format .clang-tidy \

@@ -80,6 +80,11 @@ static int prepare(struct adv_inputs *in, enum need need, struct adv_error *err)
     return in->calls ? 0 : -1;
 }
 
+const struct adv_inputs *adv_analysis_inputs(struct adv_analysis *analysis, struct adv_error *err)
+{
+    return prepare(&analysis->inputs, NEED_CALLS, err) < 0 ? NULL : &analysis->inputs;
+}
+
 const struct adv_table *adv_analysis_table(struct adv_analysis *analysis, enum adv_report report,
                                            struct adv_error *err)
 {

@@ -15,6 +15,9 @@ struct adv_inputs {
     struct adv_calls *calls;
 };
 
+/* With stacks and calls. Owned by analysis. */
+const struct adv_inputs *adv_analysis_inputs(struct adv_analysis *analysis, struct adv_error *err);
+
 /* Fills out, an empty table of the report's schema. */
 typedef int adv_builder(const struct adv_inputs *in, struct adv_table *out, struct adv_error *err);
 

@@ -126,6 +126,8 @@ static int64_t route_of_site(struct pass *pass, size_t program, int64_t site_ind
                                      .call = site->call};
         route = add_route(pass, key, site->point);
         adv_map_put(&pass->by_site, adv_pair_key(program, site_index), route);
+        adv_map_put(&pass->calls->site_by_site, adv_pair_key(program, site_index),
+                    (int64_t)pass->routes[route].site);
     }
     return route;
 }
@@ -199,6 +201,8 @@ static int64_t route_of_context(struct pass *pass, size_t program, int64_t conte
                                      .call = place->function};
         route = add_route(pass, key, caller_of(pass, program, context));
         adv_map_put(&pass->by_context, adv_pair_key(program, context), route);
+        adv_map_put(&pass->calls->site_by_context, adv_pair_key(program, context),
+                    (int64_t)pass->routes[route].site);
     }
     return route;
 }
@@ -275,6 +279,8 @@ void adv_calls_free(struct adv_calls *calls)
     adv_ledger_free(&calls->sites);
     adv_ledger_free(&calls->sizes);
     adv_waiting_free(calls->waiting);
+    adv_map_free(&calls->site_by_site);
+    adv_map_free(&calls->site_by_context);
     free(calls->ranks);
     free(calls);
 }

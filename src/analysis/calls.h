@@ -29,6 +29,9 @@ struct adv_calls {
     struct adv_ledger sites;
     struct adv_ledger sizes;    /* counted calls only */
     struct adv_rank_mpi *ranks; /* for each row of ADV_RANKS */
+    /* The accounts of sites, by adv_pair_key of a program and a site, or a sampled context. */
+    struct adv_map site_by_site;
+    struct adv_map site_by_context;
 };
 
 struct adv_calls *adv_calls_new(const struct adv_run *run, const struct adv_programs *programs,

@@ -9,6 +9,9 @@ libanalysis_a_SOURCES = \
 	src/analysis/builders.h \
 	src/analysis/calls.c src/analysis/calls.h \
 	src/analysis/callsites.c \
+	src/analysis/charts.c src/analysis/charts.h src/analysis/chart_builders.h \
+	src/analysis/chart_heat.c src/analysis/chart_matrix.c \
+	src/analysis/chart_threads.c src/analysis/chart_tracks.c \
 	src/analysis/diff.c src/analysis/diff.h \
 	src/analysis/diff_align.c src/analysis/diff_match.c src/analysis/diff_match.h \
 	src/analysis/efficiency.c src/analysis/efficiency.h \

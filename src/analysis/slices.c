@@ -183,6 +183,23 @@ int adv_slices_scan(const struct adv_inputs *in, const struct adv_axis *axis,
     return rc;
 }
 
+bool adv_slices_covers(const struct adv_rank_slices *rank, size_t bin)
+{
+    return !(rank->collected_ns[bin] < 1) || rank->mpi_ns[bin] > 0;
+}
+
+const struct adv_place_row *adv_slices_top(const struct adv_profile *profile,
+                                           const struct adv_rank_slices *rank, size_t bin)
+{
+    const struct adv_track *top = NULL;
+
+    for (size_t i = 0; i < rank->places.count; i++) {
+        if (rank->places.items[i].ns[bin] > (top ? top->ns[bin] : 0))
+            top = &rank->places.items[i];
+    }
+    return top ? adv_profile_row(profile, ADV_PLACES, top->key) : NULL;
+}
+
 bool adv_slices_is_launch(const struct adv_profile *profile, int64_t site)
 {
     const struct adv_site_row *row = adv_profile_row(profile, ADV_SITES, site);

@@ -26,6 +26,13 @@ typedef void adv_slices_visit(void *context, const struct adv_rank_slices *rank)
 int adv_slices_scan(const struct adv_inputs *in, const struct adv_axis *axis,
                     adv_slices_visit *visit, void *context, struct adv_error *err);
 
+/* Was the rank collected in the bin? */
+bool adv_slices_covers(const struct adv_rank_slices *rank, size_t bin);
+
+/* The rank's place with most time in the bin, or NULL. */
+const struct adv_place_row *adv_slices_top(const struct adv_profile *profile,
+                                           const struct adv_rank_slices *rank, size_t bin);
+
 /* Does the site call MPI_Init or MPI_Init_thread? */
 bool adv_slices_is_launch(const struct adv_profile *profile, int64_t site);
 

@@ -8,22 +8,6 @@ struct timeline {
     struct adv_table *out;
 };
 
-static void name_top(const struct adv_profile *profile, const struct adv_tracks *places, size_t bin,
-                     struct adv_timeline_result *row)
-{
-    double most_ns = 0;
-
-    for (size_t i = 0; i < places->count; i++) {
-        const struct adv_place_row *place =
-            adv_profile_row(profile, ADV_PLACES, places->items[i].key);
-        if (places->items[i].ns[bin] > most_ns) {
-            most_ns = places->items[i].ns[bin];
-            row->top_id = place->id;
-            row->top_function = place->function;
-        }
-    }
-}
-
 static void add_rank(void *context, const struct adv_rank_slices *slices)
 {
     const struct timeline *timeline = context;
@@ -34,9 +18,10 @@ static void add_rank(void *context, const struct adv_rank_slices *slices)
 
     for (size_t bin = 0; bin < axis->count; bin++) {
         double start_ns = axis->from_ns + (double)bin * axis->width_ns;
+        const struct adv_place_row *top = adv_slices_top(profile, slices, bin);
         struct adv_timeline_result *row;
 
-        if (slices->collected_ns[bin] < 1 && !(slices->mpi_ns[bin] > 0))
+        if (!adv_slices_covers(slices, bin))
             continue;
         row = adv_table_add(timeline->out, NULL);
         row->rank = rank->rank;
@@ -45,7 +30,8 @@ static void add_rank(void *context, const struct adv_rank_slices *slices)
         row->compute_s = slices->compute_ns[bin] / 1e9;
         row->mpi_s = slices->mpi_ns[bin] / 1e9;
         row->wait_s = slices->wait_ns[bin] / 1e9;
-        name_top(profile, &slices->places, bin, row);
+        row->top_id = top ? top->id : ADV_NULL;
+        row->top_function = top ? top->function : NULL;
     }
 }
 
