@@ -2,6 +2,7 @@ check_PROGRAMS += tests/unit/test-analysis
 tests_unit_test_analysis_SOURCES = $(UNIT_SOURCES) \
 	tests/unit/analysis/advice.c \
 	tests/unit/analysis/calls.c \
+	tests/unit/analysis/charts.c \
 	tests/unit/analysis/diff.c \
 	tests/unit/analysis/events.c \
 	tests/unit/analysis/fixture.c tests/unit/analysis/fixture.h \
