@@ -15,6 +15,7 @@
 #include "cli/status.h"
 #include "merge/project.h"
 #include "merge/view.h"
+#include "report/html.h"
 #include "report/report.h"
 
 /* A report, the run that it is about, and the run that it compares that with. */
@@ -120,6 +121,42 @@ static const struct adv_table *table_of_subject(void *source, enum adv_report re
     return adv_view_table(subject->view, report, err);
 }
 
+static const struct adv_table *table_of_view(void *view, enum adv_report report,
+                                             struct adv_error *err)
+{
+    return adv_view_table(view, report, err);
+}
+
+static struct adv_results open_other_run(void *context, int64_t id)
+{
+    const struct subject *subject = context;
+
+    return (struct adv_results){
+        .table = table_of_view,
+        .source = adv_view_new(adv_project_store(subject->project, id), id),
+        .all_runs = adv_project_runs(subject->project),
+    };
+}
+
+static void close_other_run(struct adv_results *results)
+{
+    adv_view_free(results->source);
+}
+
+static int write_page(FILE *out, struct subject *subject, const struct adv_results *results,
+                      struct adv_error *err)
+{
+    struct adv_page page = {
+        .report = subject->request.report,
+        .chosen = results,
+        .open_run = open_other_run,
+        .close_run = close_other_run,
+        .context = subject,
+    };
+
+    return adv_write_html(out, &page, err);
+}
+
 static int write_report(FILE *out, struct subject *subject, struct adv_error *err)
 {
     struct adv_results results = {
@@ -131,6 +168,8 @@ static int write_report(FILE *out, struct subject *subject, struct adv_error *er
         .just_saved = subject->just_saved,
     };
 
+    if (subject->request.format == ADV_FORMAT_HTML)
+        return write_page(out, subject, &results, err);
     return adv_report_write(out, &subject->request, &results, err);
 }
 
@@ -177,6 +216,9 @@ static int check_time_range(const struct adv_options *options, struct adv_error 
     if (options->format == ADV_FORMAT_FOLDED)
         return adv_error_set(err,
                              "folded stacks cannot take --time-range: time slices hold no callers");
+    if (options->format == ADV_FORMAT_HTML)
+        return adv_error_set(err,
+                             "the HTML page takes no --time-range: choose one on its timeline");
     return adv_range_check(options->report, err);
 }
 

@@ -9,8 +9,7 @@
 #include "report/heading.h"
 #include "report/names.h"
 
-/* What --project-dir must be given, or NULL if its default will do. */
-static const char *project_argument(const char *file)
+const char *adv_hint_project_argument(const char *file)
 {
     const char *base = adv_name_base(file);
 
@@ -30,7 +29,7 @@ void adv_hint_append(struct adv_buffer *out, const struct adv_results *results,
                      const struct adv_run_result *run, const char *report)
 {
     const char *file = results->project_file ? results->project_file : ADV_PROJECT_FILE;
-    const char *argument = project_argument(file);
+    const char *argument = adv_hint_project_argument(file);
     const char *verb = results->just_saved ? "Saved" : "From";
     const char *command = adv_intern_format("More: advmpi --report %s", report);
     const char *hint;

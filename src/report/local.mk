@@ -11,6 +11,9 @@ libreport_a_SOURCES = \
 	src/report/grid.c src/report/grid.h \
 	src/report/heading.c src/report/heading.h \
 	src/report/hint.c src/report/hint.h \
+	src/report/html.c src/report/html.h \
+	src/report/html_columns.c src/report/html_columns.h \
+	src/report/html_tables.c src/report/html_tables.h \
 	src/report/json.c \
 	src/report/names.c src/report/names.h \
 	src/report/numbers.c src/report/numbers.h \
@@ -23,3 +26,12 @@ libreport_a_SOURCES = \
 	src/report/unicode.c src/report/unicode.h \
 	src/report/views.c src/report/views.h \
 	src/report/writers.h
+
+viewer_files = $(wildcard $(addprefix $(srcdir)/share/viewer/,*.html *.css *.js views/*))
+BUILT_SOURCES += share/viewer/bundle.inc
+CLEANFILES += share/viewer/bundle.inc
+EXTRA_DIST += share/build/bundle_viewer.py share/viewer/README.md $(viewer_files:$(srcdir)/%=%)
+
+share/viewer/bundle.inc: share/build/bundle_viewer.py $(viewer_files)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	$(PYTHON) -B $(srcdir)/share/build/bundle_viewer.py $(srcdir)/share/viewer >$@.tmp && mv $@.tmp $@

@@ -25,6 +25,8 @@ int adv_report_check(const struct adv_report_request *request, struct adv_error 
 {
     if (request->format == ADV_FORMAT_FOLDED)
         return check_folded(request, err);
+    if (request->format == ADV_FORMAT_HTML && picks_rows(request))
+        return adv_error_set(err, "the HTML page holds all rows: sort and search them there");
     if (request->csv_delimiter && strchr("\"\r\n", request->csv_delimiter))
         return adv_error_set(err, "a quote or a line end cannot be the CSV delimiter");
     return adv_selection_check(request, err);

@@ -1,0 +1,49 @@
+#include "report/html_tables.h"
+
+#include "report/html_columns.h"
+
+static const struct embedded {
+    const char *name;
+    enum adv_report report; /* embedded whole, unless there is a builder */
+    adv_page_builder *build;
+} embedded[] = {
+    {"runs", .report = ADV_REPORT_RUNS},         {"summary", .report = ADV_REPORT_SUMMARY},
+    {"advice", .report = ADV_REPORT_ADVICE},     {"survey", .report = ADV_REPORT_SURVEY},
+    {"events", .report = ADV_REPORT_EVENTS},     {"imbalance", .report = ADV_REPORT_IMBALANCE},
+
+    {"top-down", .report = ADV_REPORT_TOP_DOWN},
+
+    {"mpi", .report = ADV_REPORT_MPI},           {"callsites", .report = ADV_REPORT_CALLSITES},
+    {"sizes", .report = ADV_REPORT_SIZES},       {"ranks", .report = ADV_REPORT_RANKS},
+};
+
+static int write_table(FILE *out, const char *separator, const struct embedded *entry,
+                       const struct adv_page_run *run, struct adv_error *err)
+{
+    struct adv_page_rows built = {0};
+    const struct adv_table *table = NULL;
+
+    if (!entry->build)
+        table = run->results->table(run->results->source, entry->report, err);
+    else if (entry->build(run, &built, err) == 0)
+        table = &built.table;
+    if (table) {
+        fprintf(out, "%s\"%s\":", separator, entry->name);
+        if (table->schema)
+            adv_columns_write(out, table, built.note);
+        else
+            fputs("null", out);
+    }
+    adv_table_free(&built.table);
+    return table ? 0 : -1;
+}
+
+int adv_page_tables_write(FILE *out, const struct adv_page_run *run, struct adv_error *err)
+{
+    for (size_t i = 0; i < sizeof embedded / sizeof *embedded; i++) {
+        if (write_table(out, i ? ",\n" : "{", &embedded[i], run, err) < 0)
+            return -1;
+    }
+    fputc('}', out);
+    return 0;
+}
