@@ -17,6 +17,8 @@ static const struct {
     [ADV_REPORT_ADVICE] = {adv_build_advice, NEED_CALLS, true},
     [ADV_REPORT_SURVEY] = {adv_build_survey, NEED_STACKS, true},
     [ADV_REPORT_TOP_DOWN] = {adv_build_top_down, NEED_STACKS, true},
+    [ADV_REPORT_SOURCE] = {adv_build_source, NEED_STACKS, true},
+    [ADV_REPORT_ASSEMBLY] = {adv_build_assembly, NEED_STACKS, true},
     [ADV_REPORT_MPI] = {adv_build_mpi, NEED_CALLS, true},
     [ADV_REPORT_CALLSITES] = {adv_build_callsites, NEED_CALLS, true},
     [ADV_REPORT_SIZES] = {adv_build_sizes, NEED_CALLS, true},

@@ -28,6 +28,7 @@ adv_builder adv_build_imbalance, adv_build_timeline;
 adv_builder adv_build_diff, adv_build_events, adv_build_counters;
 
 adv_builder adv_build_sizes;
+adv_builder adv_build_source, adv_build_assembly;
 
 /* Appends a row that begins as struct adv_place_result, with that part filled in. */
 void *adv_place_report(const struct adv_profile *profile, int64_t place, struct adv_table *out);

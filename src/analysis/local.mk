@@ -4,6 +4,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/advice_evidence.c src/analysis/advice_evidence.h \
 	src/analysis/advice_words.c src/analysis/advice_words.h \
 	src/analysis/analysis.c src/analysis/analysis.h \
+	src/analysis/assembly.c \
 	src/analysis/axis.c src/analysis/axis.h \
 	src/analysis/blame.c src/analysis/blame.h \
 	src/analysis/builders.h \
@@ -17,6 +18,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/efficiency.c src/analysis/efficiency.h \
 	src/analysis/events.c src/analysis/events.h src/analysis/events_totals.c \
 	src/analysis/figures.h \
+	src/analysis/heat.c src/analysis/heat.h \
 	src/analysis/imbalance.c \
 	src/analysis/joint.c src/analysis/joint.h \
 	src/analysis/ledger.c src/analysis/ledger.h \
@@ -47,6 +49,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/runs.c \
 	src/analysis/sizes.c \
 	src/analysis/slices.c src/analysis/slices.h \
+	src/analysis/source.c \
 	src/analysis/spread.c src/analysis/spread.h \
 	src/analysis/stacks.c src/analysis/stacks.h \
 	src/analysis/summary.c \

@@ -112,6 +112,12 @@ static int by_address(const void *left, const void *right)
     return (a->address > b->address) - (a->address < b->address);
 }
 
+void adv_body_sort(struct adv_instructions *code)
+{
+    if (code->count)
+        qsort(code->items, code->count, sizeof *code->items, by_address);
+}
+
 void adv_body_decode(struct adv_elf *elf, const struct adv_function *function,
                      struct adv_instructions *code)
 {
@@ -134,7 +140,7 @@ void adv_body_decode(struct adv_elf *elf, const struct adv_function *function,
             append_if_it_comes_back(elf, function, &part, code);
     }
     if (code->count > own_count)
-        qsort(code->items, code->count, sizeof *code->items, by_address);
+        adv_body_sort(code);
     adv_map_free(&tried);
 }
 

@@ -12,6 +12,8 @@ void adv_body_decode(struct adv_elf *elf, const struct adv_function *function,
 /* If function is a cold part that jumps back to its owner, replaces it with that owner. */
 void adv_body_find_owner(struct adv_elf *elf, struct adv_function *function);
 
+void adv_body_sort(struct adv_instructions *code);
+
 /* The index of the instruction around address, or -1. */
 int32_t adv_body_index(const struct adv_instructions *code, uint64_t address);
 

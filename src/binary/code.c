@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "binary/body.h"
 #include "binary/die.h"
+#include "binary/mnemonic.h"
 #include "binary/names.h"
 #include "binary/source_loops.h"
 #include "binary/startup.h"
@@ -232,4 +233,80 @@ bool adv_code_locate(struct adv_code *code, uint64_t address, struct adv_locatio
     push_loops(location, analysis, loop);
     push_calls(location, analysis, innermost);
     return true;
+}
+
+static uint64_t loop_key_at(const struct analysis *analysis, uint64_t address)
+{
+    int32_t loop = adv_source_loops_at(analysis->sources, address);
+
+    return loop < 0 ? 0 : analysis->sources->items[loop].key;
+}
+
+void adv_code_add_neighbours(struct adv_code *code, uint64_t address, struct adv_instructions *list)
+{
+    const struct analysis *analysis = analysis_at(code, address);
+
+    if (!analysis)
+        return;
+
+    const struct adv_instructions *all = &analysis->cfg->code;
+    uint64_t key = loop_key_at(analysis, address);
+    size_t before = list->count;
+
+    for (size_t i = 0; i < all->count; i++) {
+        const struct adv_instruction *at = &all->items[i];
+
+        if (loop_key_at(analysis, at->address) != key ||
+            adv_body_index(&(struct adv_instructions){list->items, before, 0}, at->address) >= 0)
+            continue;
+        list->items = adv_grow(list->items, &list->capacity, list->count + 1, sizeof *at);
+        list->items[list->count++] = *at;
+    }
+    adv_body_sort(list);
+}
+
+/* Or NULL. By symbols alone, which is cheap. */
+static const char *name_of_target(struct adv_code *code, const struct analysis *from,
+                                  const struct adv_instruction *at)
+{
+    bool fortran = code->uses_fortran;
+    struct adv_function function;
+    struct adv_import import;
+    const char *name;
+
+    if (at->through_slot) {
+        import = adv_imports_slot(code->callees.imports, at->target);
+        return import.symbol ? adv_name_of_symbol(import.symbol, fortran) : NULL;
+    }
+    if (adv_imports_stub_at(code->callees.imports, at->target, &function, &import))
+        return origin_of_stub(code, import.symbol).name;
+    if (!adv_elf_function_at(code->elf, at->target, &function))
+        return NULL;
+    if (function.start == from->start && at->flow != ADV_FLOW_CALL)
+        return adv_intern_format("+0x%" PRIx64, at->target - function.start);
+    name = origin_from_symbol(code, &function, fortran).name;
+    if (at->target == function.start)
+        return name;
+    return adv_intern_format("%s+0x%" PRIx64, name, at->target - function.start);
+}
+
+struct adv_disassembly adv_code_disassemble(struct adv_code *code,
+                                            const struct adv_instruction *instruction)
+{
+    const struct analysis *analysis = analysis_at(code, instruction->address);
+    size_t size;
+    const uint8_t *bytes = adv_elf_bytes(code->elf, instruction->address, &size);
+
+    if (!analysis || !bytes)
+        return (struct adv_disassembly){0};
+
+    int32_t loop = adv_source_loops_at(analysis->sources, instruction->address);
+    int32_t holder = loop < 0 ? 0 : analysis->sources->items[loop].holder;
+    const char *text = adv_mnemonic_of(bytes, instruction->size, instruction->address);
+    const char *target = instruction->target ? name_of_target(code, analysis, instruction) : NULL;
+
+    return (struct adv_disassembly){
+        .text = target ? adv_intern_format("%s <%s>", text, target) : text,
+        .outer_line = adv_inlines_line_in(analysis->inlines, holder, instruction->address).line,
+    };
 }

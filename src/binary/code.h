@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "binary/build.h"
 #include "binary/elf.h"
+#include "binary/instruction.h"
 
 struct adv_code;
 
@@ -53,5 +54,21 @@ struct adv_location {
 /* address may point into the middle of an instruction (callers pass a return address less one).
  * False if no function is known there. */
 bool adv_code_locate(struct adv_code *code, uint64_t address, struct adv_location *location);
+
+/* Adds to list, which it keeps in order of address, the instructions that share with address both
+ * their machine function and their innermost source loop, or the lack of one. */
+void adv_code_add_neighbours(struct adv_code *code, uint64_t address,
+                             struct adv_instructions *list);
+
+struct adv_disassembly {
+    const char *text; /* interned; with the name of what a call or jump leads to */
+    /* Its line in its innermost loop or else its machine function. For code that was inlined there,
+     * that of the call. 0 if unknown. */
+    int outer_line;
+};
+
+/* instruction is one that adv_code_add_neighbours gave. */
+struct adv_disassembly adv_code_disassemble(struct adv_code *code,
+                                            const struct adv_instruction *instruction);
 
 #endif

@@ -16,7 +16,7 @@ enum adv_flow {
     ADV_FLOW_STOP, /* a trap, a call that does not return, or a byte that is no instruction */
 };
 
-enum adv_role {
+enum adv_instruction_role {
     ADV_ROLE_WORK,
     ADV_ROLE_MOVE, /* may be the register allocator's, and then says little about the source */
     ADV_ROLE_PADDING,
@@ -27,7 +27,7 @@ struct adv_instruction {
     uint64_t target; /* of a direct call, branch or jump; else 0 */
     uint8_t size;
     uint8_t flow;      /* enum adv_flow */
-    uint8_t role;      /* enum adv_role */
+    uint8_t role;      /* enum adv_instruction_role */
     bool simd;         /* uses vector registers, if only for a scalar */
     bool through_slot; /* a call or jump through the pointer that lies at target */
 };

@@ -22,7 +22,7 @@ static enum adv_flow flow_of(const ZydisDecodedInstruction *decoded)
     }
 }
 
-static enum adv_role role_of(const ZydisDecodedInstruction *decoded)
+static enum adv_instruction_role role_of(const ZydisDecodedInstruction *decoded)
 {
     if (decoded->mnemonic == ZYDIS_MNEMONIC_NOP || decoded->mnemonic == ZYDIS_MNEMONIC_INT3)
         return ADV_ROLE_PADDING;

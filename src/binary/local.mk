@@ -29,6 +29,7 @@ libbinary_a_SOURCES = \
 	src/binary/loop_lines.c src/binary/loop_lines.h \
 	src/binary/loops.c src/binary/loops.h \
 	src/binary/mix.c src/binary/mix.h \
+	src/binary/mnemonic_x86_64.c src/binary/mnemonic.h \
 	src/binary/names.c src/binary/names.h \
 	src/binary/noreturn.c src/binary/noreturn.h \
 	src/binary/operation_x86_64.c src/binary/operation.h \

@@ -7,6 +7,7 @@
 #include "base/intern.h"
 #include "base/memory.h"
 #include "merge/lines.h"
+#include "merge/listing.h"
 #include "merge/resolve.h"
 #include "profile/index.h"
 
@@ -93,6 +94,14 @@ static void number_places(struct adv_editor *editor, struct adv_table *places)
     }
 }
 
+static int store_listing(struct adv_editor *editor, struct adv_run *run, struct adv_error *err)
+{
+    if (adv_listing_add(run, err) < 0)
+        return -1;
+    return adv_store_write(editor->into, ADV_SHELF_DATA, run->id,
+                           &run->profile.tables[ADV_INSTRUCTIONS], err);
+}
+
 /* From the store, as a report would: the bulk tables are nowhere else. */
 static int store_results(struct adv_editor *editor, int64_t id, struct adv_error *err)
 {
@@ -100,6 +109,8 @@ static int store_results(struct adv_editor *editor, int64_t id, struct adv_error
     int rc = adv_store_load_run(editor->into, id, &run, err);
     struct adv_analysis *analysis = rc == 0 ? adv_analysis_new(&run) : NULL;
 
+    if (rc == 0)
+        rc = store_listing(editor, &run, err);
     for (int report = 0; rc == 0 && report < ADV_REPORT_COUNT; report++) {
         const struct adv_table *table;
         if (!adv_analysis_is_stored(report))

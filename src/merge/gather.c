@@ -26,14 +26,20 @@ struct adv_gather {
     struct lane lanes[ADV_TABLE_COUNT];
 };
 
+static size_t key_width(enum adv_table_id id)
+{
+    if (id == ADV_PLACES)
+        return 1;
+    return id == ADV_INSTRUCTIONS ? 2 : adv_profile_schema(id)->width;
+}
+
 static int open_lane(struct adv_gather *gather, enum adv_table_id id, int64_t run_id,
                      struct adv_store *into, struct adv_error *err)
 {
     struct lane *lane = &gather->lanes[id];
     struct adv_table *table = &gather->run->tables[id];
 
-    lane->index = (struct adv_index){.table = table,
-                                     .key_width = id == ADV_PLACES ? 1 : table->schema->width};
+    lane->index = (struct adv_index){.table = table, .key_width = key_width(id)};
     lane->earlier.rows.schema = table->schema;
     if (adv_profile_role(id) == ADV_ROLE_FACTS) {
         lane->earlier.rows = *table;

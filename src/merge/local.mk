@@ -6,9 +6,11 @@ libmerge_a_SOURCES = \
 	src/merge/import.c src/merge/import.h \
 	src/merge/launch.c src/merge/launch.h \
 	src/merge/lines.c src/merge/lines.h \
+	src/merge/listing.c src/merge/listing.h \
 	src/merge/merge.c src/merge/merge.h \
 	src/merge/progress.c src/merge/progress.h \
 	src/merge/project.c src/merge/project.h \
+	src/merge/quote.c src/merge/quote.h \
 	src/merge/resolve.c src/merge/resolve.h \
 	src/merge/runtimes.c src/merge/runtimes.h \
 	src/merge/share.c src/merge/share.h \

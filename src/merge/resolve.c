@@ -39,10 +39,26 @@ static struct adv_code *open_code(struct adv_profile *run, const struct adv_modu
         adv_error_set(&err, "it has changed since the run (its build ID differs)");
         adv_elf_close(elf);
     }
-    if (!vdso)
+    if (run && !vdso)
         adv_profile_note(run, ADV_NULL, "No names or loops for %s: %s.", basename(row->path),
                          err.text);
     return NULL;
+}
+
+struct adv_code *adv_resolve_open(const struct adv_module_row *row)
+{
+    return row->path ? open_code(NULL, row) : NULL;
+}
+
+/* By its contents, so that copies of a binary on different nodes are the same code. */
+static uint64_t identity_of(const struct adv_module_row *row)
+{
+    return adv_hash_text(0, row->build_id ? row->build_id : row->path);
+}
+
+int64_t adv_resolve_key(const struct adv_module_row *row, uint64_t scope_key)
+{
+    return (int64_t)(adv_hash_mix(identity_of(row), scope_key) >> 1);
 }
 
 static const struct module *module_of(struct resolver *resolver, int64_t index)
@@ -54,8 +70,7 @@ static const struct module *module_of(struct resolver *resolver, int64_t index)
         module->opened = true;
         module->code = row->path ? open_code(resolver->run, row) : NULL;
         module->name = row->path ? adv_intern(basename(row->path)) : NULL;
-        /* By its contents, so that copies of a binary on different nodes are the same code. */
-        module->identity = adv_hash_text(0, row->build_id ? row->build_id : row->path);
+        module->identity = identity_of(row);
         module->runtime = adv_runtime_module(module->name);
     }
     return module;

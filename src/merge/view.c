@@ -7,6 +7,7 @@
 #include "analysis/analysis.h"
 #include "analysis/range.h"
 #include "base/memory.h"
+#include "merge/quote.h"
 #include "merge/sources.h"
 #include "profile/results.h"
 
@@ -19,6 +20,7 @@ struct adv_view {
     struct adv_range *range; /* or NULL */
     struct adv_analysis *analysis;
     struct adv_table stored[ADV_REPORT_COUNT];
+    struct adv_table quoted; /* the source report with its text, once it has a schema */
 };
 
 struct adv_view *adv_view_new(struct adv_store *store, int64_t id)
@@ -41,6 +43,7 @@ void adv_view_free(struct adv_view *view)
     adv_profile_free(&view->run.profile);
     for (int report = 0; report < ADV_REPORT_COUNT; report++)
         adv_table_free(&view->stored[report]);
+    adv_table_free(&view->quoted);
     free(view);
 }
 
@@ -97,8 +100,8 @@ static const struct adv_table *work_out(struct adv_view *view, enum adv_report r
     return &view->stored[report];
 }
 
-const struct adv_table *adv_view_table(struct adv_view *view, enum adv_report report,
-                                       struct adv_error *err)
+static const struct adv_table *find_table(struct adv_view *view, enum adv_report report,
+                                          struct adv_error *err)
 {
     struct adv_table *stored = &view->stored[report];
     int found = stored->count > 0;
@@ -110,4 +113,20 @@ const struct adv_table *adv_view_table(struct adv_view *view, enum adv_report re
     if (found < 0 || load(view, err) < 0)
         return NULL;
     return work_out(view, report, err);
+}
+
+const struct adv_table *adv_view_table(struct adv_view *view, enum adv_report report,
+                                       struct adv_error *err)
+{
+    const struct adv_table *table = find_table(view, report, err);
+
+    if (!table || report != ADV_REPORT_SOURCE || table->count == 0)
+        return table;
+    if (load(view, err) < 0)
+        return NULL;
+    if (!view->quoted.schema) {
+        view->quoted.schema = table->schema;
+        adv_quote_lines(&view->run, table, &view->quoted);
+    }
+    return &view->quoted;
 }

@@ -215,6 +215,18 @@
     X(SMALL, line, "") \
     ADV_MIX_COLUMNS(X)
 
+#define ADV_INSTRUCTION_COLUMNS(X) \
+    X(REF(ADV_PLACES), within, "the innermost loop around it, or else its machine function") \
+    X(INT, address, "in that place's module") \
+    X(REF(ADV_PLACES), place, "within, or a sampled function that was inlined there") \
+    X(SMALL, size, "in bytes") \
+    X(TEXT, text, "in Intel's syntax, with the name of what a call or jump leads to") \
+    X(INT, target, "the address that it jumps to") \
+    X(TEXT, function, "the innermost function, inlined or not") \
+    X(TEXT, file, "the source file") \
+    X(SMALL, line, "") \
+    X(SMALL, within_line, "the line of within that it stems from, if only by an inlined call")
+
 /* Journals number the tables in this order. A table refers only to itself and to earlier ones. */
 #define ADV_TABLES(X) \
     X(ADV_JOBS, "jobs", DEFINITIONS, adv_job_row, ADV_JOB_COLUMNS) \
@@ -235,7 +247,8 @@
     X(ADV_EVENT_SAMPLES, "event_samples", BULK, adv_event_sample_row, ADV_EVENT_SAMPLE_COLUMNS) \
     X(ADV_PLACES, "places", CODE, adv_place_row, ADV_PLACE_COLUMNS) \
     X(ADV_SCOPES, "scopes", CODE, adv_scope_row, ADV_SCOPE_COLUMNS) \
-    X(ADV_LOCATIONS, "locations", CODE, adv_location_row, ADV_LOCATION_COLUMNS)
+    X(ADV_LOCATIONS, "locations", CODE, adv_location_row, ADV_LOCATION_COLUMNS) \
+    X(ADV_INSTRUCTIONS, "instructions", CODE, adv_instruction_row, ADV_INSTRUCTION_COLUMNS)
 
 #define ADV_TABLE_ID(id, name, role, tag, COLUMNS) id,
 enum adv_table_id { ADV_TABLES(ADV_TABLE_ID) ADV_TABLE_COUNT };

@@ -8,6 +8,8 @@
     X(ADVICE, "advice", "what to change, largest gain first") \
     X(SURVEY, "survey", "time in each loop, function and MPI call") \
     X(TOP_DOWN, "top-down", "time in each calling context") \
+    X(SOURCE, "source", "time at each source line of the hot loops and functions") \
+    X(ASSEMBLY, "assembly", "time at each instruction of the hot loops and functions") \
     X(MPI, "mpi", "calls, bytes and time of each MPI function") \
     X(CALLSITES, "callsites", "calls, bytes and time of each MPI call site") \
     X(SIZES, "sizes", "calls and time of each MPI call site, by message size") \

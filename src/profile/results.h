@@ -102,6 +102,36 @@
     X(SMALL, depth, "0 for a root") \
     ADV_PROGRAM_RESULT_COLUMN(X)
 
+#define ADV_SOURCE_RESULT_COLUMNS(X) \
+    X(SMALL, id, "the loop or function, as in the survey") \
+    X(TEXT, kind, "loop or function") \
+    X(TEXT, function, "demangled; the inlined function where there is one") \
+    X(TEXT, module, "the file name of the executable or library") \
+    X(TEXT, file, "the source file") \
+    X(SMALL, line, "a line of the place, or one close by") \
+    X(REAL, self_s, "the part of the place's self time that is at this line") \
+    X(INT, samples, "the samples behind self_s") \
+    X(TEXT, text, "the line; null if it is empty, or for the reason given") \
+    X(BOOL, newer, "the file has changed since the run, so text may not be what ran") \
+    X(TEXT, reason, "why the file's text is not given") \
+    ADV_PROGRAM_RESULT_COLUMN(X)
+
+#define ADV_ASSEMBLY_RESULT_COLUMNS(X) \
+    X(SMALL, id, "the loop or function whose self time this is, as in the survey") \
+    X(SMALL, within_id, "the innermost loop around it, or else its machine function") \
+    X(TEXT, function, "the innermost function, inlined or not") \
+    X(TEXT, module, "the file name of the executable or library") \
+    X(INT, address, "in the module") \
+    X(SMALL, size_bytes, "its length") \
+    X(TEXT, instruction, "in Intel's syntax, with the name of what a call or jump leads to") \
+    X(INT, target_address, "where it jumps to") \
+    X(TEXT, file, "the source file") \
+    X(SMALL, line, "in that file") \
+    X(SMALL, within_line, "the line of within_id that it stems from, if only by an inlined call") \
+    X(REAL, self_s, "CPU time sampled here; often spent in the instruction before") \
+    X(INT, samples, "the samples behind self_s") \
+    ADV_PROGRAM_RESULT_COLUMN(X)
+
 #define ADV_MPI_RESULT_COLUMNS(X) \
     ADV_CALL_RESULT_COLUMNS(X) \
     ADV_PROGRAM_RESULT_COLUMN(X)
@@ -275,6 +305,8 @@ ADV_ROW(adv_metric_result, ADV_SUMMARY_RESULT_COLUMNS);
 ADV_ROW(adv_advice_result, ADV_ADVICE_RESULT_COLUMNS);
 ADV_ROW(adv_survey_result, ADV_SURVEY_RESULT_COLUMNS);
 ADV_ROW(adv_node_result, ADV_TOP_DOWN_RESULT_COLUMNS);
+ADV_ROW(adv_source_result, ADV_SOURCE_RESULT_COLUMNS);
+ADV_ROW(adv_assembly_result, ADV_ASSEMBLY_RESULT_COLUMNS);
 ADV_ROW(adv_mpi_result, ADV_MPI_RESULT_COLUMNS);
 ADV_ROW(adv_callsite_result, ADV_CALLSITES_RESULT_COLUMNS);
 ADV_ROW(adv_size_result, ADV_SIZES_RESULT_COLUMNS);

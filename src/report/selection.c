@@ -12,6 +12,7 @@
 
 #define TOP_ROWS 20
 #define TOP_NODES 40
+#define TOP_LINES 100
 #define SHARE_WORTH_SEEING 0.005
 
 struct filter {
@@ -153,6 +154,9 @@ static void apply_limit(struct adv_selection *selection, const struct adv_report
     bool tree = request->report == ADV_REPORT_TOP_DOWN && !request->sort_column;
     size_t limit = tree ? TOP_NODES : TOP_ROWS;
 
+    /* Code is read in one piece. */
+    if (request->report == ADV_REPORT_SOURCE || request->report == ADV_REPORT_ASSEMBLY)
+        limit = request->filter_count ? SIZE_MAX : TOP_LINES;
     if (request->limit >= 0)
         limit = (size_t)request->limit;
     else if (request->format != ADV_FORMAT_TEXT)

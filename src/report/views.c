@@ -16,6 +16,7 @@
 #define NAME_ROOM 40
 #define SOURCE_ROOM 28
 #define LABEL_ROOM 64
+#define CODE_ROOM 120
 #define DEEPEST_INDENT 24
 
 /* A report with no entry shows all its columns. */
@@ -23,6 +24,8 @@ static const char *const usual_columns[ADV_REPORT_COUNT] = {
     [ADV_REPORT_SURVEY] = "id program kind <place> <place-source> self_s self_fraction self_min_s "
                           "self_max_s self_max_rank total_s blocked_s <vector> <obstacles>",
     [ADV_REPORT_TOP_DOWN] = "total_s total_fraction self_s blocked_s id program <tree>",
+    [ADV_REPORT_SOURCE] = "id program <line> self_s samples newer <line-text>",
+    [ADV_REPORT_ASSEMBLY] = "id program address <instruction-line> self_s samples <instruction>",
     [ADV_REPORT_MPI] = "program call calls time_s time_min_s time_max_s time_max_rank wait_s "
                        "bytes_sent bytes_received",
     [ADV_REPORT_CALLSITES] = "program call <caller> <call-source> calls time_s time_min_s "
@@ -98,6 +101,44 @@ static const char *indented_label(const void *row)
     return adv_intern_format("%*s%s", depth > 0 ? 2 * (int)depth : 0, "", node_label(row));
 }
 
+static const char *line_source(const void *row)
+{
+    const struct adv_source_result *line = row;
+
+    return adv_display_fit(adv_name_source(line->file, line->line, NULL, ADV_NULL), SOURCE_ROOM);
+}
+
+static const char *line_text(const void *row)
+{
+    const struct adv_source_result *line = row;
+    struct adv_buffer text = {0};
+    const char *shown;
+
+    if (line->reason)
+        return adv_intern_format("(%s)", adv_display_fit(line->reason, CODE_ROOM));
+    if (!line->text)
+        return " ";
+    for (const char *at = line->text; *at; at++)
+        adv_buffer_printf(&text, "%.*s", *at == '\t' ? 4 : 1, *at == '\t' ? "    " : at);
+    shown = adv_display_fit(text.bytes, CODE_ROOM);
+    adv_buffer_free(&text);
+    return shown;
+}
+
+static const char *instruction_source(const void *row)
+{
+    const struct adv_assembly_result *at = row;
+
+    return adv_display_fit(adv_name_source(at->file, at->line, at->module, ADV_NULL), SOURCE_ROOM);
+}
+
+static const char *instruction_text(const void *row)
+{
+    const char *text = ((const struct adv_assembly_result *)row)->instruction;
+
+    return text ? adv_display_fit(text, CODE_ROOM) : NULL;
+}
+
 static const char *caller_name(const void *row)
 {
     return adv_name_function(((const struct adv_callsite_result *)row)->function, NAME_ROOM);
@@ -156,6 +197,10 @@ static const struct {
     {"<vector>", "vector", loop_vector},
     {"<obstacles>", "obstacles", loop_obstacles},
     {"<tree>", "calls and loops", indented_label},
+    {"<line>", "source", line_source},
+    {"<line-text>", "text", line_text},
+    {"<instruction-line>", "source", instruction_source},
+    {"<instruction>", "instruction", instruction_text},
     {"<caller>", "function", caller_name},
     {"<call-source>", "source", call_source},
     {"<position>", "last seen in", rank_position},

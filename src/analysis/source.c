@@ -1,0 +1,227 @@
+/* The source report: the lines of the hot places, with the time at each. Their text is not part of
+ * a run, and is added by whoever can read files. */
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analysis/builders.h"
+#include "analysis/figures.h"
+#include "analysis/heat.h"
+#include "base/memory.h"
+
+#define MAX_PLACES 200
+#define MAX_PLAIN_LINES 300 /* of one place; lines with samples are never left out */
+#define CONTEXT_LINES 3
+#define BRIDGED_LINES 20 /* a shorter gap between two lines of a place is filled */
+#define LEAST_SELF_SHARE 0.001
+#define LEAST_TOTAL_SHARE 0.01
+
+/* A line that is known to belong to a place. */
+struct mark {
+    int64_t place;
+    const char *file;
+    int64_t line;
+    size_t program; /* whose time it is */
+    double cpu_ns;
+    int64_t samples;
+};
+
+struct marks {
+    struct mark *items;
+    size_t count;
+    size_t capacity;
+};
+
+static void add_mark(struct marks *marks, struct mark mark)
+{
+    if (!mark.file || mark.line <= 0 || mark.line > INT_MAX - BRIDGED_LINES)
+        return;
+    marks->items = adv_grow(marks->items, &marks->capacity, marks->count + 1, sizeof mark);
+    marks->items[marks->count++] = mark;
+}
+
+/* A line of a loop is also one of the loops and the function around it. */
+static void mark_extent(struct marks *marks, const struct adv_profile *profile, int64_t place,
+                        const char *file, int64_t line)
+{
+    const struct adv_place_row *places = adv_profile_row(profile, ADV_PLACES, 0);
+
+    for (; place >= 0; place = places[place].parent) {
+        if (places[place].file == file)
+            add_mark(marks, (struct mark){.place = place, .file = file, .line = line});
+    }
+}
+
+static void mark_extents(struct marks *marks, const struct adv_profile *profile)
+{
+    for (int64_t i = 0; i < (int64_t)profile->tables[ADV_PLACES].count; i++) {
+        const struct adv_place_row *place = adv_profile_row(profile, ADV_PLACES, i);
+        mark_extent(marks, profile, i, place->file, place->line);
+    }
+    for (int64_t i = 0; i < (int64_t)profile->tables[ADV_LOCATIONS].count; i++) {
+        const struct adv_location_row *location = adv_profile_row(profile, ADV_LOCATIONS, i);
+        mark_extent(marks, profile, adv_heat_place(profile, i), location->file, location->line);
+    }
+    for (int64_t i = 0; i < (int64_t)profile->tables[ADV_INSTRUCTIONS].count; i++) {
+        const struct adv_instruction_row *row = adv_profile_row(profile, ADV_INSTRUCTIONS, i);
+        const struct adv_place_row *within = adv_profile_row(profile, ADV_PLACES, row->within);
+        const struct adv_place_row *place = adv_profile_row(profile, ADV_PLACES, row->place);
+        /* The compiler gives some instructions of a loop the line of a declaration before it. */
+        if (row->within_line >= within->line)
+            mark_extent(marks, profile, row->within, within->file, row->within_line);
+        if (place != within && row->function == place->function)
+            mark_extent(marks, profile, row->place, row->file, row->line);
+    }
+}
+
+static void mark_heat(struct marks *marks, const struct adv_profile *profile,
+                      const struct adv_heat *heat)
+{
+    for (size_t i = 0; i < heat->count; i++) {
+        const struct adv_hit *hit = &heat->hits[i];
+        const struct adv_location_row *at = adv_profile_row(profile, ADV_LOCATIONS, hit->point);
+        add_mark(marks, (struct mark){adv_heat_place(profile, hit->point), at->file, at->line,
+                                      hit->program, hit->cpu_ns, hit->samples});
+    }
+}
+
+static int by_place_and_line(const void *left, const void *right)
+{
+    const struct mark *a = left;
+    const struct mark *b = right;
+
+    if (a->place != b->place)
+        return a->place < b->place ? -1 : 1;
+    if (a->file != b->file)
+        return strcmp(a->file, b->file);
+    return (a->line > b->line) - (a->line < b->line);
+}
+
+static void add_line(const struct adv_inputs *in, const struct adv_spot *spot, const char *file,
+                     int64_t line, struct adv_table *out)
+{
+    const struct adv_place_row *place = adv_profile_row(&in->run->profile, ADV_PLACES, spot->place);
+    struct adv_source_result *row = adv_table_add(out, NULL);
+
+    row->id = place->id;
+    row->kind = place->kind;
+    row->function = place->function;
+    row->module = place->module;
+    row->file = file;
+    row->line = line;
+    row->self_s = 0;
+    row->samples = 0;
+    row->program = in->programs.items[spot->program].path;
+}
+
+static void add_lines(const struct adv_inputs *in, const struct adv_spot *spot, const char *file,
+                      int64_t from, int64_t to, struct adv_table *out)
+{
+    for (int64_t line = from < 1 ? 1 : from; line <= to; line++)
+        add_line(in, spot, file, line, out);
+}
+
+static bool is_near(const struct mark *a, const struct mark *b)
+{
+    return a->place == b->place && a->file == b->file && b->line - a->line <= BRIDGED_LINES;
+}
+
+/* marks start with those of the spot's place. */
+static void add_spot(const struct adv_inputs *in, const struct adv_spot *spot,
+                     const struct mark *marks, const struct mark *end, struct adv_table *out)
+{
+    size_t limit = out->count + MAX_PLAIN_LINES;
+    const struct mark *shown = NULL;
+
+    for (const struct mark *at = marks; at < end && at->place == spot->place; at++) {
+        bool sampled = at->cpu_ns > 0 && at->program == spot->program;
+        int64_t from = shown && is_near(shown, at) ? shown->line + 1 : at->line - CONTEXT_LINES;
+        bool full = out->count >= limit;
+        struct adv_source_result *row;
+
+        if (full && !sampled)
+            continue;
+        add_lines(in, spot, at->file, full && from < at->line ? at->line : from, at->line, out);
+        shown = at;
+        row = adv_table_row(out, out->count - 1);
+        if (sampled) {
+            row->self_s += adv_program_mean_s(&in->programs.items[spot->program], at->cpu_ns);
+            row->samples = adv_figure_add(row->samples, at->samples);
+        }
+        if (!full && (at + 1 == end || !is_near(at, at + 1)))
+            add_lines(in, spot, at->file, at->line + 1, at->line + CONTEXT_LINES, out);
+    }
+}
+
+static int most_self_first(const void *left, const void *right)
+{
+    const struct adv_spot *a = left;
+    const struct adv_spot *b = right;
+
+    if (a->self.sum_ns != b->self.sum_ns)
+        return a->self.sum_ns > b->self.sum_ns ? -1 : 1;
+    if (a->program != b->program)
+        return a->program < b->program ? -1 : 1;
+    return (a->place > b->place) - (a->place < b->place);
+}
+
+/* Those with time of their own, and those that much time runs from. The caller frees them. */
+static struct adv_spot *hot_spots(const struct adv_stacks *stacks, size_t *count)
+{
+    struct adv_spot *spots = adv_alloc(stacks->spot_count, sizeof *spots);
+    bool *taken = adv_alloc(stacks->spot_count, sizeof *taken);
+
+    *count = 0;
+    for (size_t i = 0; i < stacks->tree.count; i++) {
+        const struct adv_spot *spot = &stacks->spots[stacks->spot_of[i]];
+        double whole_ns = stacks->program_ns[spot->program];
+
+        if (taken[stacks->spot_of[i]] ||
+            (spot->self.sum_ns <= LEAST_SELF_SHARE * whole_ns &&
+             stacks->tree.nodes[i].total_ns <= LEAST_TOTAL_SHARE * whole_ns))
+            continue;
+        taken[stacks->spot_of[i]] = true;
+        spots[(*count)++] = *spot;
+    }
+    qsort(spots, *count, sizeof *spots, most_self_first);
+    free(taken);
+    return spots;
+}
+
+static void add_hot_spots(const struct adv_inputs *in, const struct marks *marks,
+                          struct adv_table *out)
+{
+    struct adv_map first = {0};
+    size_t count;
+    struct adv_spot *spots = hot_spots(in->stacks, &count);
+    size_t shown = 0;
+
+    for (size_t i = marks->count; i-- > 0;)
+        adv_map_put(&first, (uint64_t)marks->items[i].place, (int64_t)i);
+    for (size_t i = 0; i < count && shown < MAX_PLACES; i++) {
+        int64_t at = adv_map_get(&first, (uint64_t)spots[i].place);
+        if (at < 0)
+            continue;
+        add_spot(in, &spots[i], marks->items + at, marks->items + marks->count, out);
+        shown++;
+    }
+    adv_map_free(&first);
+    free(spots);
+}
+
+int adv_build_source(const struct adv_inputs *in, struct adv_table *out, struct adv_error *err)
+{
+    struct marks marks = {0};
+    struct adv_heat heat;
+    int rc = adv_heat_measure(&heat, in->run, &in->programs, err);
+
+    mark_extents(&marks, &in->run->profile);
+    mark_heat(&marks, &in->run->profile, &heat);
+    if (rc == 0 && marks.count) {
+        qsort(marks.items, marks.count, sizeof *marks.items, by_place_and_line);
+        add_hot_spots(in, &marks, out);
+    }
+    free(marks.items);
+    free(heat.hits);
+    return rc;
+}
