@@ -11,8 +11,21 @@ share/man/advmpi.1: share/man/advmpi.1.in share/build/manpage$(EXEEXT)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 	share/build/manpage <$(srcdir)/share/man/advmpi.1.in >$@.tmp && mv $@.tmp $@
 
+noinst_PROGRAMS += share/build/completion
+share_build_completion_SOURCES = share/build/completion.c
+share_build_completion_LDADD = libcli.a libbase.a
+
+bashcompletiondir = $(datadir)/bash-completion/completions
+nodist_bashcompletion_DATA = share/completion/advmpi
+EXTRA_DIST += share/completion/advmpi.bash
+CLEANFILES += share/completion/advmpi
+
+share/completion/advmpi: share/completion/advmpi.bash share/build/completion$(EXEEXT)
+	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
+	share/build/completion <$(srcdir)/share/completion/advmpi.bash >$@.tmp && mv $@.tmp $@
+
 dist_doc_DATA = share/doc/collecting.md share/doc/columns.md share/doc/comparing.md share/doc/events.md share/doc/file-format.md share/doc/read_project.py \
-	share/doc/advice.md share/doc/imbalance.md \
+	share/doc/advice.md share/doc/advisor.md share/doc/imbalance.md \
 	share/doc/limits.md share/doc/mpi.md share/doc/ranks.md share/doc/recovery.md share/doc/reports.md share/doc/samplers.md share/doc/slurm.md share/doc/vectorization.md \
 	share/doc/waiting.md
 

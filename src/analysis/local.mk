@@ -22,6 +22,7 @@ libanalysis_a_SOURCES = \
 	src/analysis/imbalance.c \
 	src/analysis/joint.c src/analysis/joint.h \
 	src/analysis/ledger.c src/analysis/ledger.h \
+	src/analysis/loop_choice.c src/analysis/loop_list.c src/analysis/loop_list.h \
 	src/analysis/machines.c src/analysis/machines.h \
 	src/analysis/mpi.c \
 	src/analysis/notes.c src/analysis/notes.h \

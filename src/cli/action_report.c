@@ -2,11 +2,13 @@
 #include <unistd.h>
 
 #include "analysis/diff.h"
+#include "analysis/loop_list.h"
 #include "analysis/range.h"
 #include "base/file.h"
 #include "base/intern.h"
 #include "base/log.h"
 #include "cli/actions.h"
+#include "cli/answering.h"
 #include "cli/baseline.h"
 #include "cli/fail_if.h"
 #include "cli/output.h"
@@ -24,6 +26,8 @@ struct subject {
     struct adv_run_choice choice;
     struct adv_ranklist *ranks; /* or NULL for all */
     struct adv_time_range time_range;
+    struct adv_loop_list loops; /* of --select, and the IDs that it chooses */
+    struct adv_map loop_ids;
     struct adv_project *project;
     const struct adv_run_result *run;
     struct adv_view *view;
@@ -46,6 +50,8 @@ static void close_subject(struct subject *subject)
         adv_view_free(subject->baseline_view);
     if (subject->ranks)
         adv_ranklist_free(subject->ranks);
+    adv_loop_list_free(&subject->loops);
+    adv_map_free(&subject->loop_ids);
     adv_table_free(&subject->diff);
     adv_table_free(&subject->metrics);
     adv_baseline_close(&subject->baseline);
@@ -222,6 +228,31 @@ static int check_time_range(const struct adv_options *options, struct adv_error 
     return adv_range_check(options->report, err);
 }
 
+static int check_loops(const struct adv_options *options, struct subject *subject,
+                       struct adv_error *err)
+{
+    if (!options->select)
+        return 0;
+    if (options->report != ADV_REPORT_SURVEY)
+        return adv_error_set(err, "a list of loops goes with --report survey or --mark-up-loops");
+    subject->request.ids = &subject->loop_ids;
+    return adv_loop_list_parse(&subject->loops, options->select, err);
+}
+
+/* Returns the exit status. */
+static int choose_loops(struct subject *subject, struct adv_error *err)
+{
+    const struct adv_table *survey = adv_view_table(subject->view, ADV_REPORT_SURVEY, err);
+    const struct adv_table *top_down = NULL;
+
+    if (!survey || (subject->loops.recursive &&
+                    !(top_down = adv_view_table(subject->view, ADV_REPORT_TOP_DOWN, err))))
+        return ADV_STATUS_FAILURE;
+    if (adv_loop_list_choose(&subject->loops, survey, top_down, &subject->loop_ids, err) < 0)
+        return ADV_STATUS_USAGE;
+    return ADV_STATUS_SUCCESS;
+}
+
 static int open_runs(const struct adv_options *options, struct subject *subject,
                      struct adv_error *err)
 {
@@ -238,20 +269,24 @@ static int open_runs(const struct adv_options *options, struct subject *subject,
 static int report(const struct adv_options *options, struct subject *subject, struct adv_error *err)
 {
     struct adv_output output;
+    int status;
 
-    if (adv_report_check(&subject->request, err) < 0 ||
+    if (check_loops(options, subject, err) < 0 || adv_report_check(&subject->request, err) < 0 ||
         check_comparison(options, subject, err) < 0 || check_time_range(options, err) < 0 ||
         adv_run_choice_parse(&subject->choice, options->run, err) < 0 ||
         (options->ranks && !(subject->ranks = adv_ranklist_parse(options->ranks, err))))
         return ADV_STATUS_USAGE;
     subject->project = adv_project_open(options->project_dir, ADV_PENDING_MERGE, err);
-    if (!subject->project || !(subject->run = adv_run_choice_find(
-                                   &subject->choice, adv_project_runs(subject->project), err)))
+    if (!subject->project || !(subject->run = adv_answering_run(subject->project, &subject->choice,
+                                                                options->report, err)))
         return ADV_STATUS_FAILURE;
     if (subject->ranks && adv_ranklist_check(subject->ranks, subject->run->world_size, err) < 0)
         return ADV_STATUS_USAGE;
     if (open_runs(options, subject, err) < 0)
         return ADV_STATUS_FAILURE;
+    status = options->select ? choose_loops(subject, err) : ADV_STATUS_SUCCESS;
+    if (status != ADV_STATUS_SUCCESS)
+        return status;
     if (adv_fail_if_check_metrics(&options->fail_if, subject->judged, subject->judged_baseline,
                                   err) < 0)
         return ADV_STATUS_USAGE;

@@ -5,6 +5,7 @@
 #include "cli/options.h"
 
 int adv_action_report(const struct adv_options *options);
+int adv_action_mark(const struct adv_options *options);
 int adv_action_merge(const struct adv_options *options);
 int adv_action_command(const struct adv_options *options);
 

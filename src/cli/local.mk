@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libcli.a
 libcli_a_SOURCES = \
+	src/cli/foreign.c src/cli/foreign.h \
 	src/cli/help.c src/cli/help.h \
 	src/cli/launchers.c src/cli/launchers.h \
 	src/cli/option_table.c src/cli/option_table.h \
@@ -27,6 +28,8 @@ advmpi_LDADD = libcli.a libcollect.a libtask.a libunwinder.a libelfimage.a libpr
 pkglibexec_PROGRAMS += advmpi-project
 advmpi_project_SOURCES = \
 	src/cli/action_command.c src/cli/action_merge.c src/cli/action_report.c src/cli/actions.h \
+	src/cli/action_mark.c \
+	src/cli/answering.c src/cli/answering.h \
 	src/cli/baseline.c src/cli/baseline.h \
 	src/cli/fail_if.c src/cli/fail_if.h \
 	src/cli/file_search.c src/cli/file_search.h \

@@ -31,11 +31,24 @@ static int refuse(const struct adv_options *options, const struct adv_error *err
     adv_task_identify(&task);
     /* No other task waits for a report. A line with no clear action may be meant to collect. */
     if (options->action == ADV_ACTION_REPORT || options->action == ADV_ACTION_COMMAND ||
-        options->action == ADV_ACTION_EMIT || options->action == ADV_ACTION_CHECK)
+        options->action == ADV_ACTION_EMIT || options->action == ADV_ACTION_CHECK ||
+        options->action == ADV_ACTION_MARK)
         adv_log_error("%s", err->text);
     else
         adv_trouble_end_launch(&task, err->text);
     return ADV_STATUS_USAGE;
+}
+
+/* Once for a launch. */
+static void print_notes(const struct adv_options *options)
+{
+    struct adv_task task;
+
+    if (!options->notes.count)
+        return;
+    adv_task_identify(&task);
+    for (size_t i = 0; task.rank <= 0 && i < options->notes.count; i++)
+        adv_log_note("%s", options->notes.items[i]);
 }
 
 int main(int argc, char **argv)
@@ -47,6 +60,7 @@ int main(int argc, char **argv)
     if (adv_options_parse(argc, argv, &options, &err) < 0)
         return refuse(&options, &err);
     adv_log_set_level(adv_options_log_level(&options));
+    print_notes(&options);
     switch (options.action) {
     case ADV_ACTION_COLLECT:
     case ADV_ACTION_MULTI_PROG:

@@ -44,6 +44,9 @@ static const struct adv_choice formats[] = {ADV_FORMATS(FORMAT_CHOICE){0}};
 #define TEXT(field, word) FIELD(ADV_VALUE_TEXT, const char *, field), .value_name = (word)
 #define TEXTS(field, word) \
     FIELD(ADV_VALUE_TEXTS, struct adv_option_texts, field), .value_name = (word)
+#define LOOPS(field) \
+    FIELD(ADV_VALUE_LIST, const char *, field), \
+        .value_name = "LOOPS", .suggestions = "scalar has-source has-issue loop-height=0 top=10"
 #define COUNT(field) FIELD(ADV_VALUE_COUNT, int64_t, field), .value_name = "N"
 #define TIME(field) FIELD(ADV_VALUE_TIME, int64_t, field), .value_name = "TIME"
 #define CHOICE(field, word, list) \
@@ -52,6 +55,7 @@ static const struct adv_choice formats[] = {ADV_FORMATS(FORMAT_CHOICE){0}};
 #define COLLECT ADV_FOR(ADV_ACTION_COLLECT)
 #define REPORT ADV_FOR(ADV_ACTION_REPORT)
 #define MERGE ADV_FOR(ADV_ACTION_MERGE)
+#define MARK ADV_FOR(ADV_ACTION_MARK)
 #define COMMAND ADV_FOR(ADV_ACTION_COMMAND)
 
 #define YEAR (ADV_SECOND * 3600 * 24 * 365)
@@ -60,12 +64,14 @@ const struct adv_option adv_option_table[] = {
     {"collect", "c", CHOICE(collect_type, "TYPE", collect_types), .action = ADV_ACTION_COLLECT,
      .takes_program = true, .help = "Run PROGRAM and add its profile to the project."},
     {"report", "R", CHOICE(report, "NAME", reports), .action = ADV_ACTION_REPORT,
-     .help = "Print a report on a run of the project."},
+     .ignores_program = true, .help = "Print a report on a run of the project."},
     {"merge", .action = ADV_ACTION_MERGE,
      .help = "Finish the runs that are still in journals. Safe to repeat, and parallel under a "
              "launcher."},
     {"command", CHOICE(command, "COMMAND", commands), .action = ADV_ACTION_COMMAND,
      .help = "Control the project's running collections, from any node."},
+    {"mark-up-loops", .action = ADV_ACTION_MARK, .ignores_program = true,
+     .help = "Mark loops of a survey in the project, and print those that are marked."},
     {"multi-prog", TEXT(multi_prog, "FILE"), .action = ADV_ACTION_MULTI_PROG, .joins_collect = true,
      .operands = "[--collect TYPE [OPTIONS]]",
      .help = "Start this rank's line of FILE, which is in the format of srun, under any launcher. "
@@ -78,19 +84,20 @@ const struct adv_option adv_option_table[] = {
      .help = "Try what this machine allows: samplers, counters, Slurm and the installed parts."},
     {"help", "h", FIELD(ADV_VALUE_ACTION, const char *, help_action), .value_name = "[ACTION]",
      .action = ADV_ACTION_HELP, .help = "Describe all actions, or one, with their options."},
-    {"version", .action = ADV_ACTION_VERSION, .help = "Print the version."},
+    {"version", "V", .action = ADV_ACTION_VERSION, .help = "Print the version."},
 
     {"project-dir", "r", TEXT(project_dir, "PATH"),
-     .applies_to = COLLECT | REPORT | MERGE | COMMAND, .fallback = ".",
+     .applies_to = COLLECT | REPORT | MERGE | MARK | COMMAND, .fallback = ".",
      .help = "The directory of the project file, advmpi.h5. A collection makes it if it is "
              "missing. A report also takes the file itself."},
-    {"quiet", "q", FLAG(quiet), .applies_to = COLLECT | REPORT | MERGE | COMMAND,
+    {"quiet", "q", FLAG(quiet), .applies_to = COLLECT | REPORT | MERGE | MARK | COMMAND,
      .excludes = "verbose", .help = "Write only errors and warnings to standard error."},
-    {"verbose", "v", FLAG(verbose), .applies_to = COLLECT | REPORT | MERGE | COMMAND,
+    {"verbose", "v", FLAG(verbose), .applies_to = COLLECT | REPORT | MERGE | MARK | COMMAND,
      .help = "Also say on standard error what advmpi is doing."},
 
     {"ranks", FIELD(ADV_VALUE_RANKS, const char *, ranks), .value_name = "LIST",
-     .applies_to = COLLECT | REPORT, .excludes = "mpi-rank", .not_passed_on = true,
+     .suggestions = "all last per-node", .applies_to = COLLECT | REPORT, .excludes = "mpi-rank",
+     .not_passed_on = true,
      .help = "The ranks to profile, or to report on: any of 3, 4-7, 0-127:8 (every eighth), all, "
              "last, per-node (the first of each node) and node:HOSTLIST, between commas. The "
              "other ranks run PROGRAM untouched."},
@@ -121,6 +128,23 @@ const struct adv_option adv_option_table[] = {
          "Stop collecting TIME after the start; the program runs on. A bare number is seconds."},
     {"duration", TIME(duration_ns), .time = {ADV_SECOND, ADV_MS, YEAR}, .applies_to = COLLECT,
      .help = "Stop once TIME has been collected; the program runs on. A bare number is seconds."},
+    {"data-limit", FIELD(ADV_VALUE_MEGABYTES, int64_t, data_limit_bytes), .value_name = "MB",
+     .applies_to = COLLECT,
+     .help = "Stop collecting on a node once its journal holds MB megabytes; the program runs on. "
+             "0, the default, is no limit."},
+
+    {"select", LOOPS(select), .applies_to = REPORT | MARK,
+     .help = "The loops to mark, or for the survey report to show. Between commas: IDs and "
+             "FILE:LINE, and the loops that meet all of scalar, has-source, has-issue, "
+             "total-time>PERCENT, loop-height=N and top=N. A leading r: adds the loops that run "
+             "from within them."},
+    {"mark-up-list", LOOPS(select), .applies_to = REPORT | MARK, .help = "The same as --select."},
+    {"loops", LOOPS(select), .applies_to = REPORT | MARK, .help = "The same as --select."},
+
+    {"append", LOOPS(append_marks), .applies_to = MARK,
+     .help = "Mark these loops, and keep the other marks."},
+    {"remove", LOOPS(remove_marks), .applies_to = MARK, .help = "Take the marks off these loops."},
+    {"clear", FLAG(clear_marks), .applies_to = MARK, .help = "Take off all marks first."},
 
     {"ntasks", COUNT(ntasks), .applies_to = ADV_FOR(ADV_ACTION_EMIT), .not_passed_on = true,
      .help = "The number of tasks that srun will start."},
@@ -134,7 +158,7 @@ const struct adv_option adv_option_table[] = {
     {"import-dir", TEXTS(import_dirs, "PATH"), .applies_to = MERGE,
      .help = "Also take in the runs of this project, which is left as it is. May be repeated."},
 
-    {"run", TEXT(run, "RUN"), .applies_to = REPORT | COMMAND,
+    {"run", TEXT(run, "RUN"), .applies_to = REPORT | MARK | COMMAND,
      .help = "The run: an ID from --report runs, job:JOB, job:JOB.STEP or job:ARRAY_TASK. Without "
              "it a report takes the newest, and inside a Slurm job that has runs, that job's."},
     {"baseline", TEXT(baseline, "PATH[:RUN]"), .applies_to = REPORT,
@@ -151,7 +175,7 @@ const struct adv_option adv_option_table[] = {
     {"report-output", TEXT(report_output, "FILE"), .applies_to = REPORT,
      .help = "Write the report to FILE in place of standard output."},
     {"csv-delimiter", FIELD(ADV_VALUE_DELIMITER, char, csv_delimiter), .value_name = "CHAR",
-     .applies_to = REPORT, .fallback = "comma",
+     .suggestions = "comma semicolon tab", .applies_to = REPORT, .fallback = "comma",
      .help = "What separates the cells of CSV: comma, tab, semicolon or one character."},
     {"limit", COUNT(limit), .applies_to = REPORT, .help = "Show the first N rows."},
     {"sort-asc", TEXT(sort_asc, "COLUMN"), .applies_to = REPORT, .excludes = "sort-desc",

@@ -10,6 +10,8 @@ enum adv_value_kind {
     ADV_VALUE_FLAG,       /* nothing, and --no-NAME undoes it; bool */
     ADV_VALUE_TEXT,       /* const char * */
     ADV_VALUE_TEXTS,      /* struct adv_option_texts */
+    ADV_VALUE_LIST,       /* repeats are joined by commas; const char * */
+    ADV_VALUE_MEGABYTES,  /* int64_t bytes */
     ADV_VALUE_CHOICE,     /* an enum */
     ADV_VALUE_COUNT,      /* a whole number from 1; int64_t */
     ADV_VALUE_RANK,       /* a whole number from 0; const char * */
@@ -40,6 +42,7 @@ struct adv_option {
     enum adv_action action; /* the action that this row is, if it is one */
     unsigned applies_to;    /* else the actions that take it, as ADV_FOR bits */
     bool takes_program;
+    bool ignores_program; /* of an action after which Advisor allows "-- PROGRAM" */
     bool joins_collect;   /* of an action that may be given beside --collect */
     bool not_passed_on;   /* to the lines of --emit-multi-prog */
     const char *operands; /* of an action, if its synopsis has more than options and a program */
@@ -48,6 +51,7 @@ struct adv_option {
     enum adv_value_kind kind;
     size_t offset;
     const struct adv_choice *choices;
+    const char *suggestions; /* some of the values, between spaces, for completion */
     struct {
         int64_t unit_ns; /* of a bare number */
         int64_t least_ns;

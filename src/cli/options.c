@@ -4,7 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include "base/intern.h"
 #include "base/memory.h"
+#include "cli/foreign.h"
 #include "cli/launchers.h"
 #include "cli/option_table.h"
 #include "cli/spelling.h"
@@ -14,13 +16,15 @@
 struct word {
     enum { WORD_OPERAND, WORD_SEPARATOR, WORD_OPTION } kind;
     char plain[ADV_NAME_SIZE];       /* what comes before any '=' */
-    const struct adv_option *option; /* NULL if it is not known */
+    const struct adv_option *option; /* NULL if it is not ours */
+    struct adv_foreign foreign;
     bool negated;
     const char *value; /* what follows '=', or NULL */
 };
 
 struct parser {
     char **next;
+    bool separated; /* by "--" from what next points to */
     const struct adv_option *action;
     const struct adv_option *joined; /* a second action, beside --collect */
     struct {
@@ -30,6 +34,19 @@ struct parser {
     struct adv_options *options;
     struct adv_error *err;
 };
+
+static bool look_up(struct word *word, const char *name, bool flags_only)
+{
+    const struct adv_option *option = adv_option_find(name);
+    struct adv_foreign foreign = option ? (struct adv_foreign){0} : adv_foreign_find(NULL, name);
+
+    if (flags_only && (option ? option->kind != ADV_VALUE_FLAG : foreign.takes_value))
+        return false;
+    word->option =
+        foreign.treatment == ADV_FOREIGN_RENAMED ? adv_option_find(foreign.text) : option;
+    word->foreign = foreign;
+    return option || foreign.treatment;
+}
 
 static struct word read_word(const char *text)
 {
@@ -45,12 +62,9 @@ static struct word read_word(const char *text)
     /* Word processors turn "--" into one long dash. */
     word.kind = *name || text[size] ? WORD_OPTION : WORD_SEPARATOR;
     word.value = text[size] ? text + size + 1 : NULL;
-    word.option = adv_option_find(name);
-    if (!word.option && strncmp(name, "no-", 3) == 0) {
-        const struct adv_option *flag = adv_option_find(name + 3);
-
+    if (!look_up(&word, name, false) && strncmp(name, "no-", 3) == 0) {
         word.negated = true;
-        word.option = flag && flag->kind == ADV_VALUE_FLAG ? flag : NULL;
+        look_up(&word, name + 3, true);
     }
     return word;
 }
@@ -63,7 +77,8 @@ static int refuse_unknown(const struct word *word, struct adv_error *err)
     nearest.typed += word->negated ? strlen("no-") : 0;
     for (const struct adv_option *option = adv_option_table; option->name; option++)
         adv_nearest_offer(&nearest, option->name);
-    negated = word->negated && adv_option_find(nearest.name)->kind == ADV_VALUE_FLAG;
+    adv_foreign_offer(NULL, &nearest);
+    negated = word->negated && look_up(&(struct word){0}, nearest.name, true);
     return adv_error_set(err, "unknown option '%s'; the nearest is --%s%s", word->plain,
                          negated ? "no-" : "", nearest.name);
 }
@@ -76,7 +91,8 @@ static const char *take_value(struct parser *parser)
     if (!*parser->next)
         return NULL;
     word = read_word(*parser->next);
-    return word.kind == WORD_SEPARATOR || word.option ? NULL : *parser->next++;
+    return word.kind == WORD_SEPARATOR || word.option || word.foreign.treatment ? NULL
+                                                                                : *parser->next++;
 }
 
 static int parse_value(struct parser *parser, const struct word *word)
@@ -95,6 +111,43 @@ static int parse_value(struct parser *parser, const struct word *word)
     if (option->kind == ADV_VALUE_FLAG)
         adv_value_store_flag(option, !word->negated, parser->options);
     return 0;
+}
+
+static int parse_knob(struct parser *parser, const char *text)
+{
+    const char *equals = strchr(text, '=');
+    char name[ADV_NAME_SIZE];
+    struct adv_foreign knob;
+
+    if (!equals)
+        return adv_error_set(parser->err, "--knob: '%.200s' is not of the form NAME=VALUE", text);
+    adv_spelling_plain(text, (size_t)(equals - text), name);
+    knob = adv_foreign_find("knob", name);
+    if (knob.treatment == ADV_FOREIGN_RENAMED)
+        return adv_value_store(adv_option_find(knob.text), equals + 1, parser->options,
+                               parser->err);
+    if (!knob.treatment)
+        knob = (struct adv_foreign){ADV_FOREIGN_NOTED, "advmpi has no such setting", false};
+    return adv_foreign_answer(knob, adv_intern_format("--knob %s", name), parser->options,
+                              parser->err);
+}
+
+static int parse_foreign(struct parser *parser, const struct word *word)
+{
+    const char *what = adv_intern_format("--%s", word->plain + strspn(word->plain, "-"));
+    const char *value = word->value;
+
+    /* What advmpi does not do is turned off already. */
+    if (word->negated)
+        return 0;
+    if (adv_foreign_answer(word->foreign, what, parser->options, parser->err) < 0)
+        return -1;
+    if (!word->foreign.takes_value)
+        return 0;
+    value = value ? value : take_value(parser);
+    if (!value)
+        return adv_error_set(parser->err, "%s needs a value", what);
+    return word->foreign.treatment == ADV_FOREIGN_KNOB ? parse_knob(parser, value) : 0;
 }
 
 /* --help ends the parse wherever it stands, and describes the action before it or after it. */
@@ -148,7 +201,8 @@ static int parse_option(struct parser *parser, const struct word *word)
     const struct adv_option *option = word->option;
 
     if (!option)
-        return refuse_unknown(word, parser->err);
+        return word->foreign.treatment ? parse_foreign(parser, word)
+                                       : refuse_unknown(word, parser->err);
     if (option->action == ADV_ACTION_HELP)
         return parse_help(parser, word);
     if (option->action && take_action(parser, option) < 0)
@@ -168,11 +222,12 @@ static int parse_words(struct parser *parser)
         if (word.kind == WORD_OPERAND)
             break;
         parser->next++;
-        if (word.kind == WORD_SEPARATOR)
+        parser->separated = word.kind == WORD_SEPARATOR;
+        if (parser->separated)
             break;
         if (parse_option(parser, &word) < 0)
             return -1;
-        if (word.option && !word.option->not_passed_on)
+        if (!word.option || !word.option->not_passed_on)
             pass_on(first, parser->next, &parser->options->passed_on);
     }
     return 0;
@@ -189,6 +244,11 @@ static int check_option(const struct parser *parser, const struct adv_option *op
 {
     if (option->action || !parser->rows[option - adv_option_table].named)
         return 0;
+    if (option->offset == offsetof(struct adv_options, select) &&
+        parser->action->action == ADV_ACTION_COLLECT)
+        return adv_foreign_answer(
+            (struct adv_foreign){ADV_FOREIGN_NOTED, "a survey measures all loops", true},
+            adv_intern_format("--%s", option->name), parser->options, parser->err);
     if (!(option->applies_to &
           (ADV_FOR(parser->action->action) | ADV_FOR(parser->options->action)))) {
         char *actions = adv_option_actions(option);
@@ -216,6 +276,8 @@ static int take_program(const struct parser *parser, char **argv)
                                    "--multi-prog stands in place of PROGRAM: unexpected '%.200s'",
                                    program)
                    : 0;
+    if (parser->action->ignores_program && parser->separated)
+        return 0;
     if (!parser->action->takes_program)
         return program ? adv_error_set(parser->err, "--%s runs no program: unexpected '%.200s'",
                                        action, program)
@@ -240,6 +302,15 @@ static enum adv_format implied_format(const char *path)
     return ADV_FORMAT_TEXT;
 }
 
+/* Other reports have no form of Advisor's that a script could expect. */
+static void follow_advisor(struct adv_options *options, const char *self)
+{
+    adv_foreign_rename_columns(options);
+    if (options->format == ADV_FORMAT_CSV && adv_foreign_is_advisor(self) &&
+        (options->report == ADV_REPORT_SURVEY || options->report == ADV_REPORT_TOP_DOWN))
+        options->format = ADV_FORMAT_ADVISOR_CSV;
+}
+
 static int finish(const struct parser *parser, char **argv)
 {
     if (!parser->action)
@@ -253,6 +324,7 @@ static int finish(const struct parser *parser, char **argv)
     }
     if (!is_set(parser, "format"))
         parser->options->format = implied_format(parser->options->report_output);
+    follow_advisor(parser->options, argv[0]);
     return take_program(parser, argv);
 }
 

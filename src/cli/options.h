@@ -20,6 +20,7 @@ enum adv_action {
     ADV_ACTION_REPORT,
     ADV_ACTION_MERGE,
     ADV_ACTION_COMMAND,
+    ADV_ACTION_MARK,
     ADV_ACTION_MULTI_PROG, /* without --collect */
     ADV_ACTION_EMIT,
     ADV_ACTION_CHECK,
@@ -56,6 +57,7 @@ struct adv_options {
     const char *ranks; /* a text that adv_ranklist_parse takes; --mpi-rank sets it too */
     bool quiet;
     bool verbose;
+    struct adv_option_texts notes; /* for the user, on options that have no effect */
 
     enum adv_collect_type collect_type;
     char **program;         /* PROGRAM and ARGS, up to argv's final NULL */
@@ -69,6 +71,12 @@ struct adv_options {
     int64_t resume_after_ns; /* these three are 0 when not given */
     int64_t stop_after_ns;
     int64_t duration_ns;
+    int64_t data_limit_bytes; /* 0 for none */
+
+    const char *select; /* these three are texts that adv_loop_list_parse has yet to check */
+    const char *append_marks;
+    const char *remove_marks;
+    bool clear_marks;
 
     int64_t ntasks;
     struct adv_option_texts passed_on; /* the words that an emitted line repeats */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "cli/event_list.h"
+#include "cli/foreign.h"
 #include "cli/installation.h"
 #include "cli/status.h"
 #include "cli/unexpanded.h"
@@ -59,6 +60,7 @@ static int collect(const struct adv_options *options, const struct adv_task *tas
         .resume_after_ns = options->resume_after_ns,
         .stop_after_ns = options->stop_after_ns,
         .duration_ns = options->duration_ns,
+        .data_limit_bytes = options->data_limit_bytes,
         .layer = adv_installed_library("libadvmpi-mpi.so"),
         .agent = adv_installed_library(ADV_AGENT_LIBRARY),
         .writer_module = adv_installed_library("libadvmpi-writer.so"),
@@ -80,7 +82,8 @@ static bool starts_advmpi(char **argv, struct adv_options *inner)
     for (int i = 0; i < argc; i++) {
         const char *slash = strrchr(argv[i], '/');
 
-        if (strcmp(slash ? slash + 1 : argv[i], "advmpi") == 0 &&
+        if ((strcmp(slash ? slash + 1 : argv[i], "advmpi") == 0 ||
+             adv_foreign_is_advisor(argv[i])) &&
             (adv_options_parse(argc - i, argv + i, inner, NULL) == 0 || i == 0))
             return true;
     }

@@ -8,13 +8,14 @@
 #include "base/clock.h"
 #include "base/intern.h"
 #include "base/memory.h"
+#include "cli/foreign.h"
 #include "cli/spelling.h"
 #include "slurm/ranklist.h"
 
 #define DIGITS "0123456789"
 
-static int parse_choice(const struct adv_choice *choices, const char *text, unsigned *value,
-                        struct adv_error *err)
+static int parse_choice(const char *option, const struct adv_choice *choices, const char *text,
+                        unsigned *value, struct adv_error *err)
 {
     char plain[ADV_NAME_SIZE];
     struct adv_nearest nearest = {.typed = plain};
@@ -27,6 +28,7 @@ static int parse_choice(const struct adv_choice *choices, const char *text, unsi
         }
         adv_nearest_offer(&nearest, choice->name);
     }
+    adv_foreign_offer(option, &nearest);
     return adv_error_set(err, "unknown value '%.200s'; the nearest is '%s'", text, nearest.name);
 }
 
@@ -88,6 +90,20 @@ static const char *read_decimal(const char *text, double *number)
     return whole + decimals ? text + whole + point + decimals : NULL;
 }
 
+static int parse_megabytes(const char *text, int64_t *bytes, struct adv_error *err)
+{
+    double megabytes;
+    const char *rest = read_decimal(text, &megabytes);
+
+    if (!rest || *rest)
+        return adv_error_set(err, "'%.200s' is not a number of megabytes", text);
+    if (megabytes > 1e12)
+        return adv_error_set(err, "'%.200s' is too large", text);
+    *bytes = (int64_t)(megabytes * (1 << 20));
+    *bytes += megabytes > 0 && *bytes == 0;
+    return 0;
+}
+
 static int parse_time(const struct adv_option *option, const char *text, int64_t *time_ns,
                       struct adv_error *err)
 {
@@ -141,7 +157,7 @@ static int parse_delimiter(const char *text, char *delimiter, struct adv_error *
         {"comma", ',', NULL}, {"tab", '\t', NULL}, {"semicolon", ';', NULL}, {0}};
     unsigned value = (unsigned char)text[0];
 
-    if (strlen(text) != 1 && parse_choice(names, text, &value, err) < 0)
+    if (strlen(text) != 1 && parse_choice("csv-delimiter", names, text, &value, err) < 0)
         return -1;
     if (value > 127 || isalnum((int)value) || strchr("\"\r\n", (int)value))
         return adv_error_set(err, "'%s' cannot separate cells", text);
@@ -170,6 +186,11 @@ static int append_text(const char *text, struct adv_option_texts *texts, struct 
     return 0;
 }
 
+static void extend_list(const char *text, const char **list)
+{
+    *list = *list ? adv_intern_format("%s,%s", *list, text) : text;
+}
+
 static int parse(const struct adv_option *option, const char *text, void *field,
                  struct adv_error *err)
 {
@@ -179,8 +200,13 @@ static int parse(const struct adv_option *option, const char *text, void *field,
         return 0;
     case ADV_VALUE_TEXTS:
         return append_text(text, field, err);
+    case ADV_VALUE_LIST:
+        extend_list(text, field);
+        return 0;
+    case ADV_VALUE_MEGABYTES:
+        return parse_megabytes(text, field, err);
     case ADV_VALUE_CHOICE:
-        return parse_choice(option->choices, text, field, err);
+        return parse_choice(option->name, option->choices, text, field, err);
     case ADV_VALUE_COUNT:
         return parse_count(text, field, err);
     case ADV_VALUE_RANK:
@@ -209,6 +235,16 @@ static int parse(const struct adv_option *option, const char *text, void *field,
 int adv_value_store(const struct adv_option *option, const char *text, struct adv_options *options,
                     struct adv_error *err)
 {
+    char plain[ADV_NAME_SIZE];
+    struct adv_foreign foreign;
+
+    adv_spelling_plain(text, strlen(text), plain);
+    foreign = adv_foreign_find(option->name, plain);
+    if (foreign.treatment == ADV_FOREIGN_RENAMED)
+        text = foreign.text;
+    else if (foreign.treatment)
+        return adv_foreign_answer(foreign, adv_intern_format("--%s %s", option->name, plain),
+                                  options, err);
     if (parse(option, text, (char *)options + option->offset, err) < 0)
         return adv_error_prefix(err, "--%s", option->name);
     return 0;

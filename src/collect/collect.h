@@ -32,7 +32,8 @@ struct adv_collect_config {
     int64_t resume_after_ns; /* these three are 0 for never */
     int64_t stop_after_ns;
     int64_t duration_ns;
-    int64_t expected_ranks; /* how many ranks will collect, as far as is known */
+    int64_t data_limit_bytes; /* of the node's journal; 0 for none */
+    int64_t expected_ranks;   /* how many ranks will collect, as far as is known */
 
     /* Our other installed parts. */
     const char *layer;

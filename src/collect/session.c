@@ -85,10 +85,23 @@ static void set_gate(struct adv_session *session, enum adv_gate_state state)
     }
 }
 
+static void obey_data_limit(struct adv_session *session)
+{
+    int64_t limit = session->config->data_limit_bytes;
+
+    if (!limit || session->gate.state == ADV_GATE_STOPPED ||
+        adv_journal_bytes(session->journal) < limit)
+        return;
+    adv_profile_note(&session->recorder.profile, 0,
+                     "Collection stopped early, because the journal reached --data-limit.");
+    set_gate(session, ADV_GATE_STOPPED);
+}
+
 static bool flush(struct adv_session *session, uint32_t flags)
 {
     int64_t pause_ns;
 
+    obey_data_limit(session);
     publish(session);
     pause_ns = adv_journal_period_ns(adv_recorder_rank(&session->recorder)->elapsed_ns);
     session->next_flush_ns = adv_clock_ns() + pause_ns;

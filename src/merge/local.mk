@@ -7,6 +7,7 @@ libmerge_a_SOURCES = \
 	src/merge/launch.c src/merge/launch.h \
 	src/merge/lines.c src/merge/lines.h \
 	src/merge/listing.c src/merge/listing.h \
+	src/merge/marks.c src/merge/marks.h \
 	src/merge/merge.c src/merge/merge.h \
 	src/merge/progress.c src/merge/progress.h \
 	src/merge/project.c src/merge/project.h \

@@ -7,6 +7,7 @@
 #include "analysis/analysis.h"
 #include "analysis/range.h"
 #include "base/memory.h"
+#include "merge/marks.h"
 #include "merge/quote.h"
 #include "merge/sources.h"
 #include "profile/results.h"
@@ -15,6 +16,7 @@ struct adv_view {
     struct adv_store *store;
     int64_t id;
     bool loaded;
+    bool marked;
     bool narrowed; /* so that the stored results do not hold */
     struct adv_run run;
     struct adv_range *range; /* or NULL */
@@ -115,11 +117,25 @@ static const struct adv_table *find_table(struct adv_view *view, enum adv_report
     return work_out(view, report, err);
 }
 
+static const struct adv_table *with_marks(struct adv_view *view, const struct adv_table *survey)
+{
+    struct adv_table *stored = &view->stored[ADV_REPORT_SURVEY];
+
+    if (survey != stored)
+        adv_table_copy(stored, survey);
+    if (!view->marked)
+        adv_marks_show(view->store, stored);
+    view->marked = true;
+    return stored;
+}
+
 const struct adv_table *adv_view_table(struct adv_view *view, enum adv_report report,
                                        struct adv_error *err)
 {
     const struct adv_table *table = find_table(view, report, err);
 
+    if (table && report == ADV_REPORT_SURVEY)
+        return with_marks(view, table);
     if (!table || report != ADV_REPORT_SOURCE || table->count == 0)
         return table;
     if (load(view, err) < 0)

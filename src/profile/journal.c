@@ -78,6 +78,13 @@ static bool in_place(const struct adv_journal *journal)
            held.st_ino == named.st_ino;
 }
 
+int64_t adv_journal_bytes(const struct adv_journal *journal)
+{
+    struct stat held;
+
+    return journal->fd >= 0 && fstat(journal->fd, &held) == 0 ? held.st_size : 0;
+}
+
 static int write_record(struct adv_journal *journal, const struct adv_buffer *record,
                         struct adv_error *err)
 {

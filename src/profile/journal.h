@@ -39,6 +39,9 @@ void adv_journal_set_state(struct adv_journal *journal, uint32_t state, uint16_t
  * crash. Accepts NULL. */
 void adv_journal_fail(struct adv_journal *journal);
 
+/* How much all the writers of the node have appended; 0 if that is unknown. */
+int64_t adv_journal_bytes(const struct adv_journal *journal);
+
 /* A whole record of the profile as last appended. */
 void adv_journal_snapshot(const struct adv_journal *journal, struct adv_buffer *out);
 

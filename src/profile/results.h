@@ -89,7 +89,8 @@
     X(TEXT, compiler, "the name and version of what compiled the loop or function") \
     X(TEXT, compiler_flags, "the options that the compiler recorded") \
     X(BOOL, optimized, "false for -O0") \
-    X(BOOL, has_lines, "the code has line numbers, as with -g")
+    X(BOOL, has_lines, "the code has line numbers, as with -g") \
+    X(BOOL, marked, "by --mark-up-loops; null if no loop is, and in the stored table")
 
 #define ADV_TOP_DOWN_RESULT_COLUMNS(X) \
     ADV_PLACE_RESULT_COLUMNS(X) \

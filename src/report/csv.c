@@ -21,7 +21,7 @@ static void write_field(FILE *out, const char *text, char delimiter)
 }
 
 /* Some spreadsheets skip leading blanks before they decide. */
-static bool looks_like_formula(const char *text)
+bool adv_csv_looks_like_formula(const char *text)
 {
     char first = text[strspn(text, " \n")];
 
@@ -32,7 +32,7 @@ static void write_text(FILE *out, const char *text, const struct adv_column *col
 {
     struct adv_buffer field = {0};
 
-    if (looks_like_formula(text))
+    if (adv_csv_looks_like_formula(text))
         adv_buffer_append(&field, "'", 1);
     adv_unicode_repair(&field, text);
     if (strcmp(column->name, "notes") == 0) {

@@ -2,6 +2,7 @@
 noinst_LIBRARIES += libreport.a
 libreport_a_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
 libreport_a_SOURCES = \
+	src/report/advisor_csv.c \
 	src/report/comparison.c src/report/comparison.h \
 	src/report/csv.c \
 	src/report/display.c src/report/display.h \

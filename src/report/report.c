@@ -7,7 +7,7 @@
 
 static bool picks_rows(const struct adv_report_request *request)
 {
-    return request->sort_column || request->filter_count > 0 || request->limit >= 0;
+    return request->sort_column || request->filter_count > 0 || request->ids || request->limit >= 0;
 }
 
 static int check_folded(const struct adv_report_request *request, struct adv_error *err)
@@ -27,6 +27,9 @@ int adv_report_check(const struct adv_report_request *request, struct adv_error 
         return check_folded(request, err);
     if (request->format == ADV_FORMAT_HTML && picks_rows(request))
         return adv_error_set(err, "the HTML page holds all rows: sort and search them there");
+    if (request->format == ADV_FORMAT_ADVISOR_CSV && request->report != ADV_REPORT_SURVEY &&
+        request->report != ADV_REPORT_TOP_DOWN)
+        return adv_error_set(err, "advisor-csv is for survey and top-down; use --format csv");
     if (request->csv_delimiter && strchr("\"\r\n", request->csv_delimiter))
         return adv_error_set(err, "a quote or a line end cannot be the CSV delimiter");
     return adv_selection_check(request, err);
@@ -57,6 +60,21 @@ static void write_table(FILE *out, const struct adv_report_request *request,
     adv_selection_free(&rows);
 }
 
+static int write_advisor_csv(FILE *out, const struct adv_report_request *request,
+                             const struct adv_results *results, const struct adv_table *table,
+                             struct adv_error *err)
+{
+    const struct adv_table *survey = results->table(results->source, ADV_REPORT_SURVEY, err);
+    struct adv_selection rows;
+
+    if (!survey)
+        return -1;
+    rows = adv_selection_make(table, request);
+    adv_write_advisor_csv(out, &rows, survey, request->csv_delimiter);
+    adv_selection_free(&rows);
+    return 0;
+}
+
 int adv_report_write(FILE *out, const struct adv_report_request *request,
                      const struct adv_results *results, struct adv_error *err)
 {
@@ -83,6 +101,8 @@ int adv_report_write(FILE *out, const struct adv_report_request *request,
     table = results->table(results->source, folded ? ADV_REPORT_TOP_DOWN : request->report, err);
     if (!table)
         return -1;
+    if (request->format == ADV_FORMAT_ADVISOR_CSV)
+        return write_advisor_csv(out, request, results, table, err);
     if (folded)
         adv_write_folded(out, table);
     else

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/map.h"
 #include "profile/formats.h"
 #include "profile/results.h"
 
@@ -28,6 +29,7 @@ struct adv_report_request {
     bool sort_descending;
     const char *const *filters; /* COLUMN=VALUE */
     size_t filter_count;
+    const struct adv_map *ids; /* or NULL; its keys are the places of the survey to keep */
     bool show_all_columns;
     bool show_functions;
 };

@@ -124,7 +124,10 @@ static void apply_filters(struct adv_selection *selection, const struct adv_repo
     for (size_t i = 0; i < request->filter_count; i++)
         parse_filter(selection->table->schema, request->filters[i], &filters[i], NULL);
     for (size_t i = 0; i < selection->count; i++) {
-        if (passes(filters, request->filter_count, adv_selection_row(selection, i)))
+        const union adv_cell *row = adv_selection_row(selection, i);
+        if (passes(filters, request->filter_count, row) &&
+            (!request->ids ||
+             adv_map_get(request->ids, (uint64_t)((const struct adv_place_result *)row)->id) >= 0))
             selection->rows[kept++] = selection->rows[i];
     }
     selection->count = kept;
@@ -182,7 +185,7 @@ struct adv_selection adv_selection_make(const struct adv_table *table,
     struct adv_selection selection = {
         .table = table, .rows = adv_order_new(table), .count = table->count};
 
-    if (request->filter_count > 0)
+    if (request->filter_count > 0 || request->ids)
         apply_filters(&selection, request);
     else if (request->report == ADV_REPORT_SURVEY && request->format == ADV_FORMAT_TEXT &&
              !request->show_functions && !request->sort_column)

@@ -35,6 +35,14 @@ static void append_table(struct adv_buffer *out, const struct adv_selection *row
     free(columns);
 }
 
+static bool is_about_calls(const struct adv_schema *schema)
+{
+    return schema == adv_report_schema(ADV_REPORT_MPI) ||
+           schema == adv_report_schema(ADV_REPORT_CALLSITES) ||
+           schema == adv_report_schema(ADV_REPORT_SIZES) ||
+           schema == adv_report_schema(ADV_REPORT_TRAFFIC);
+}
+
 static void append_omissions(struct adv_buffer *out, const struct adv_selection *rows)
 {
     if (rows->table->count == 0 && rows->table->schema == adv_report_schema(ADV_REPORT_IMBALANCE))
@@ -44,6 +52,8 @@ static void append_omissions(struct adv_buffer *out, const struct adv_selection 
                           rows->table->schema->name);
     else if (rows->count + rows->beyond_limit + rows->minor_functions == 0)
         adv_buffer_printf(out, "No row matches the filter.\n");
+    if (rows->table->count == 0 && is_about_calls(rows->table->schema))
+        adv_buffer_printf(out, "It needs an MPI job: mpirun advmpi --collect survey -- PROGRAM\n");
     if (rows->beyond_limit > 0)
         adv_buffer_printf(out, "... %s more row%s: --limit %zu shows all.\n",
                           adv_number_count((int64_t)rows->beyond_limit).text,

@@ -21,8 +21,9 @@
 
 /* A report with no entry shows all its columns. */
 static const char *const usual_columns[ADV_REPORT_COUNT] = {
-    [ADV_REPORT_SURVEY] = "id program kind <place> <place-source> self_s self_fraction self_min_s "
-                          "self_max_s self_max_rank total_s blocked_s <vector> <obstacles>",
+    [ADV_REPORT_SURVEY] =
+        "id <mark> program kind <place> <place-source> self_s self_fraction self_min_s "
+        "self_max_s self_max_rank total_s blocked_s <vector> <obstacles>",
     [ADV_REPORT_TOP_DOWN] = "total_s total_fraction self_s blocked_s id program <tree>",
     [ADV_REPORT_SOURCE] = "id program <line> self_s samples newer <line-text>",
     [ADV_REPORT_ASSEMBLY] = "id program address <instruction-line> self_s samples <instruction>",
@@ -77,6 +78,11 @@ static const char *loop_vector(const void *row)
         return "vectorized";
     return adv_intern_format("%s %" PRId64 "%s", adv_display_fit(loop->isa, NAME_ROOM),
                              loop->vector_bits, loop->fma > 0 ? " FMA" : "");
+}
+
+static const char *loop_mark(const void *row)
+{
+    return ((const struct adv_survey_result *)row)->marked > 0 ? "yes" : NULL;
 }
 
 static const char *loop_obstacles(const void *row)
@@ -195,6 +201,7 @@ static const struct {
     {"<place>", "function", place_name},
     {"<place-source>", "source", place_source},
     {"<vector>", "vector", loop_vector},
+    {"<mark>", "marked", loop_mark},
     {"<obstacles>", "obstacles", loop_obstacles},
     {"<tree>", "calls and loops", indented_label},
     {"<line>", "source", line_source},

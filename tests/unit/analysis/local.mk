@@ -8,6 +8,7 @@ tests_unit_test_analysis_SOURCES = $(UNIT_SOURCES) \
 	tests/unit/analysis/fixture.c tests/unit/analysis/fixture.h \
 	tests/unit/analysis/waiting.c \
 	tests/unit/analysis/imbalance.c \
+	tests/unit/analysis/loop_list.c \
 	tests/unit/analysis/places.c \
 	tests/unit/analysis/rules.c \
 	tests/unit/analysis/runs.c \
