@@ -115,3 +115,19 @@ export function placeLabel(place) {
     ? `loop in ${placeName(place)} at ${placeSource(place)}`
     : `loop at ${placeName(place)}`;
 }
+
+/**
+ * "0-3,8", cut after the given number of stretches.
+ * @param {number[]} ranks ascending
+ */
+export function rankList(ranks, most = Infinity) {
+  /** @type {[number, number][]} */
+  const stretches = [];
+  for (const rank of ranks) {
+    const last = stretches.at(-1);
+    if (last?.[1] === rank - 1) last[1] = rank;
+    else stretches.push([rank, rank]);
+  }
+  const text = stretches.slice(0, most).map(([from, to]) => (from === to ? from : `${from}-${to}`)).join();
+  return stretches.length > most ? `${text},… (${plural(ranks.length, "rank")})` : text;
+}

@@ -79,12 +79,3 @@ void adv_findings_append_next(struct adv_buffer *out, const struct adv_table *ad
         append_step(out, row, number);
     }
 }
-
-bool adv_findings_have_steps(const struct adv_table *advice)
-{
-    for (size_t i = 0; i < advice->count; i++) {
-        if (is_step(adv_table_row(advice, i)))
-            return true;
-    }
-    return false;
-}

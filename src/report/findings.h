@@ -17,7 +17,4 @@ void adv_findings_append_verdict(struct adv_buffer *out, const struct adv_table 
 void adv_findings_append_next(struct adv_buffer *out, const struct adv_table *advice,
                               size_t max_lines);
 
-/* Does any row say what to change? */
-bool adv_findings_have_steps(const struct adv_table *advice);
-
 #endif

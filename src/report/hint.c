@@ -25,22 +25,31 @@ static bool fits(const char *line)
     return adv_display_width(line) <= ADV_SCREEN_COLUMNS && !adv_display_needs_escapes(line);
 }
 
+/* With the short options if the long ones would not fit. */
+static const char *command(const char *choice, const char *project)
+{
+    const char *whole =
+        adv_intern_format("More: advmpi --report summary%s%s%s --report-output report.html", choice,
+                          project ? " --project-dir " : "", project ? project : "");
+
+    if (fits(whole) || !project)
+        return whole;
+    return adv_intern_format("More: advmpi -R summary%s -r %s --report-output report.html", choice,
+                             project);
+}
+
 void adv_hint_append(struct adv_buffer *out, const struct adv_results *results,
-                     const struct adv_run_result *run, const char *report)
+                     const struct adv_run_result *run)
 {
     const char *file = results->project_file ? results->project_file : ADV_PROJECT_FILE;
     const char *argument = adv_hint_project_argument(file);
     const char *verb = results->just_saved ? "Saved" : "From";
-    const char *command = adv_intern_format("More: advmpi --report %s", report);
-    const char *hint;
+    bool several = run->id > 1 || (results->all_runs && results->all_runs->count > 1);
+    const char *choice = several ? adv_intern_format(" --run %" PRId64, run->id) : "";
+    const char *hint = command(choice, argument ? adv_shell_word(argument) : NULL);
     const char *both;
 
-    if (run->id > 1 || (results->all_runs && results->all_runs->count > 1))
-        command = adv_intern_format("%s --run %" PRId64, command, run->id);
-    hint = command;
-    if (argument)
-        hint = adv_intern_format("%s --project-dir %s", command, adv_shell_word(argument));
-    else
+    if (!argument)
         file = ADV_PROJECT_FILE;
     both = results->just_saved ? adv_intern_format("%s %s. %s", verb, file, hint) : hint;
     if (fits(both)) {
@@ -49,7 +58,7 @@ void adv_hint_append(struct adv_buffer *out, const struct adv_results *results,
     }
     /* A shortened path would make a command that looks right and fails. */
     if (!fits(hint))
-        hint = adv_intern_format("%s --project-dir PATH", command);
+        hint = command(choice, "PATH");
     adv_buffer_printf(out, "%s %s\n%s\n", verb,
                       adv_display_fit(file, ADV_SCREEN_COLUMNS - strlen(verb) - 1), hint);
 }

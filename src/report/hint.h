@@ -11,6 +11,6 @@ const char *adv_hint_project_argument(const char *file);
 
 /* One or two lines of at most ADV_SCREEN_COLUMNS. */
 void adv_hint_append(struct adv_buffer *out, const struct adv_results *results,
-                     const struct adv_run_result *run, const char *report);
+                     const struct adv_run_result *run);
 
 #endif

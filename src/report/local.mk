@@ -31,7 +31,8 @@ libreport_a_SOURCES = \
 viewer_files = $(wildcard $(addprefix $(srcdir)/share/viewer/,*.html *.css *.js views/*))
 BUILT_SOURCES += share/viewer/bundle.inc
 CLEANFILES += share/viewer/bundle.inc
-EXTRA_DIST += share/build/bundle_viewer.py share/viewer/README.md $(viewer_files:$(srcdir)/%=%)
+EXTRA_DIST += share/build/bundle_viewer.py share/viewer/README.md share/viewer/jsconfig.json \
+	$(viewer_files:$(srcdir)/%=%)
 
 share/viewer/bundle.inc: share/build/bundle_viewer.py $(viewer_files)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \

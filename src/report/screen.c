@@ -177,8 +177,7 @@ int adv_write_screen(FILE *out, const struct adv_results *results, const struct 
     append_usage(&parts[TIMES], &screen);
     adv_buffer_printf(&parts[NOTES], "\n");
     adv_heading_notes(&parts[NOTES], run, NOTE_LINES);
-    adv_hint_append(&parts[HINT], results, run,
-                    adv_findings_have_steps(screen.advice) ? "advice" : "survey");
+    adv_hint_append(&parts[HINT], results, run);
     fill_spare_lines(parts, &screen);
     write_parts(out, parts);
     return 0;

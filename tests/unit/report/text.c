@@ -33,7 +33,7 @@ TEST(the_summary_shows_loops_call_sites_and_the_time_split)
         "Next   1. Look at MPI_Send in solve (app.c:31)                           -2.48 s\n"
         "\n"
         "2,000 samples, overhead 0.2%. Caution: not all ranks were profiled.\n"
-        "Saved advmpi.h5. More: advmpi --report advice\n");
+        "Saved advmpi.h5. More: advmpi --report summary --report-output report.html\n");
 }
 
 TEST(the_summary_of_a_huge_troubled_run_fits_one_screen)

@@ -1,0 +1,48 @@
+// The findings, each with links to the views that bear it out.
+import { h } from "../dom.js";
+import { known, percent, placeLabel, seconds } from "../format.js";
+import { href } from "../state.js";
+import { card } from "../widgets.js";
+
+/** @typedef {import("../data.js").Run} Run */
+/** @typedef {import("../data.js").Row} Row */
+
+/** A report, a link's text, and the rules for which that report's view is evidence. */
+const EVIDENCE = /** @type {[string, string, string[]][]} */ ([
+  ["ranks", "Ranks", ["imbalance", "lost-cpu", "shared-core", "slow-node", "serial-phase", "waiting"]],
+  ["timeline", "Timeline", ["imbalance", "moving-imbalance", "serial-phase", "waiting", "io"]],
+  ["callsites", "MPI call sites", ["mpi-io", "tiny-messages", "bandwidth", "waiting", "mpi-time"]],
+  ["runs", "CPU binding", ["oversubscribed", "unbound", "shared-core"]],
+]);
+
+/** @param {Run} run @param {Row} finding */
+function evidence(run, finding) {
+  const links = EVIDENCE
+    .filter(([, , rules]) => rules.includes(finding.rule))
+    .map(([view, title]) => h("a", { href: href({ view }) }, title));
+  const place = run.place(finding.id);
+  if (place || links.length === 0) {
+    links.unshift(h("a", { href: href({ view: "loops", place: place?.id ?? null, range: null }) },
+      place ? placeLabel(place) : "Loops"));
+  }
+  return h("p", { class: "evidence" }, h("span", { class: "muted" }, "Evidence"), links);
+}
+
+/** A line must not break after the hyphen of -march=native. @param {string} text */
+function withOptions(text) {
+  return text.split(/(?<= )(--?[a-zA-Z][\w=-]*)/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
+}
+
+/** @param {Run} run */
+export function adviceCard(run) {
+  const findings = run.rows("advice").filter((row) => row.action);
+  return findings.length > 0 && card("What to change", "Largest gain first. A gain is an upper bound.",
+    h("ol", { class: "advice" }, findings.map((finding) => h("li", { "data-rule": finding.rule },
+      h("div", {},
+        h("h3", {}, finding.action),
+        h("p", { class: "text" }, withOptions(finding.text ?? "")),
+        evidence(run, finding)),
+      known(finding.gain_s) && h("p", { class: "gain" },
+        h("strong", {}, `up to ${seconds(finding.gain_s)}`),
+        h("span", { class: "muted" }, `${percent(finding.gain_s / run.info.elapsed_s)} of the run`))))));
+}

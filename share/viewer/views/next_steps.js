@@ -1,0 +1,57 @@
+// Command lines that carry on from a run.
+import { project } from "../data.js";
+import { h } from "../dom.js";
+import { placeLabel } from "../format.js";
+import { href, state } from "../state.js";
+import { card, copyable } from "../widgets.js";
+
+/** @typedef {import("../data.js").Run} Run */
+
+const SUGGESTED = 3;
+const EVENTS = "cycles,instructions,cache-misses";
+
+/** @param {string} word */
+function quoted(word) {
+  return /^[\w%+,./:=@-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
+}
+
+/** @param {string} options */
+function advmpi(options) {
+  return `advmpi ${options}${project.project_dir ? ` --project-dir ${quoted(project.project_dir)}` : ""}`;
+}
+
+/** @param {Run} run */
+function launcher({ info }) {
+  if (info.step_id !== null) return `srun -n ${info.world_size} `;
+  return info.world_size > 1 ? `mpirun -n ${info.world_size} ` : "";
+}
+
+/** @param {string} title @param {import("../dom.js").Child} remark @param {string} command */
+function step(title, remark, command) {
+  return h("div", { class: "step" }, h("h3", {}, title), h("p", { class: "muted" }, remark), copyable(command));
+}
+
+/** @param {Run} run */
+function markStep(run) {
+  const all = run.rows("survey").filter((row) => row.kind === "loop");
+  const ticked = all.filter((row) => state.marked.includes(row.id));
+  const chosen = ticked.length > 0 ? ticked : all.filter((row) => row.self_s > 0).slice(0, SUGGESTED);
+  const ids = [...new Set(chosen.map((row) => row.id))];
+  return ids.length > 0 && step(`Remember the ${ticked.length > 0 ? "ticked" : "hottest"} loops`, [
+    chosen.map((row) => [`${row.id}: ${placeLabel(row)}`, h("br")]).flat(),
+    h("a", { href: href({ view: "loops" }) }, "Tick others"),
+  ], advmpi(`--mark-up-loops --select ${ids.join()}`));
+}
+
+/** @param {Run} run */
+export function nextStepsCard(run) {
+  const { command } = run.info;
+  const oneProgram = new Set(run.table("ranks").column("program")).size <= 1;
+  return card("Next steps", "Run these on the cluster, in the directory where this page was made.",
+    markStep(run),
+    command && oneProgram && step("Count hardware events in each loop",
+      "Add your launcher's own options. It needs hardware counters: advmpi --check says if there are any.",
+      `${launcher(run)}${advmpi(`--collect survey --events ${EVENTS}`)} -- ${command}`),
+    step("After a change, compare the newest run with this one", null,
+      advmpi(`--report diff --baseline :${run.id}`)));
+}
