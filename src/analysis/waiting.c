@@ -141,7 +141,7 @@ static void survey_ranks(struct adv_waiting *waiting, const struct adv_table *ra
         /* The ranks that were not profiled cannot all fit beside those that were. */
         if (rank->host != first->host ||
             (ranks->count < (size_t)rank->world_size && rank->node_cores > 0 &&
-             rank->world_size > 2 * rank->node_cores))
+             (double)rank->world_size > 2 * (double)rank->node_cores))
             waiting->bounds = &between_nodes;
         if ((double)rank->world_size > waiting->world_size)
             waiting->world_size = (double)rank->world_size;

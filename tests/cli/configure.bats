@@ -48,8 +48,8 @@ hide_module() {
 }
 
 @test "the README's commands install every package that configure asks for" {
-    mapfile -t asked < <(grep -Eo 'install the package [a-z0-9.+-]+' "$SOURCE_ROOT/configure" |
-        cut -d' ' -f4 | sort -u)
+    mapfile -t asked < <(sed '/[$]with_mpi/{h;s//openmpi/gp;g;s//mpich/g}' "$SOURCE_ROOT/configure" |
+        grep -Eo 'install the package [a-z0-9.+-]+' | cut -d' ' -f4 | sort -u)
     ((${#asked[@]} > 5))
     for package in "${asked[@]}"; do
         grep -Eq " $package( |$)" "$SOURCE_ROOT/share/build/packages"
