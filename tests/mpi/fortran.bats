@@ -73,7 +73,8 @@ check_binding() {
 
 @test "samples inside a Fortran call go to its C name" {
     compile_mpi late programs/late.f90
-    survey 2 -- late
+    # A rank that yields gets no CPU time, and so no samples, on a busy machine.
+    OMPI_MCA_mpi_yield_when_idle=0 survey 2 -- late
     assert_report survey '[.rows[] | select(.kind == "mpi").function] |
         any(. == "MPI_Barrier"), all(test("__") | not)'
 }
