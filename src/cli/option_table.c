@@ -149,7 +149,8 @@ const struct adv_option adv_option_table[] = {
     {"ntasks", COUNT(ntasks), .applies_to = ADV_FOR(ADV_ACTION_EMIT), .not_passed_on = true,
      .help = "The number of tasks that srun will start."},
 
-    {"search-dir", TEXTS(search_dirs, "[KIND[:rp]=]PATH"), .applies_to = COLLECT | REPORT | MERGE,
+    {"search-dir", TEXTS(search_dirs, "[KIND[:rp]=]PATH"),
+     .applies_to = COLLECT | REPORT | MERGE | MARK,
      .help = "Look in PATH for files that have moved. KIND is src, bin, sym (debug files) or all; "
              ":r also looks in all subdirectories, :p looks here first. May be repeated."},
     {"source-text", FLAG(source_text), .on_by_default = true, .applies_to = REPORT,

@@ -53,7 +53,8 @@ static void append_omissions(struct adv_buffer *out, const struct adv_selection 
     else if (rows->count + rows->beyond_limit + rows->minor_functions == 0)
         adv_buffer_printf(out, "No row matches the filter.\n");
     if (rows->table->count == 0 && is_about_calls(rows->table->schema))
-        adv_buffer_printf(out, "It needs an MPI job: mpirun advmpi --collect survey -- PROGRAM\n");
+        adv_buffer_printf(
+            out, "If it makes such MPI calls, run mpirun advmpi --collect survey -- PROGRAM\n");
     if (rows->beyond_limit > 0)
         adv_buffer_printf(out, "... %s more row%s: --limit %zu shows all.\n",
                           adv_number_count((int64_t)rows->beyond_limit).text,
