@@ -1,5 +1,7 @@
 // Every view of the page, one a line.
 export { overview } from "./views/overview.js";
 export { loops } from "./views/loops.js";
+export { topDown } from "./views/top_down.js";
+export { compare } from "./views/compare.js";
 
 export { runDetails } from "./views/run.js";

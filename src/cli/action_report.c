@@ -158,6 +158,7 @@ static int write_page(FILE *out, struct subject *subject, const struct adv_resul
         .open_run = open_other_run,
         .close_run = close_other_run,
         .context = subject,
+        .foreign_baseline = subject->baseline.other_project != NULL,
     };
 
     return adv_write_html(out, &page, err);

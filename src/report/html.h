@@ -7,10 +7,11 @@
 struct adv_page {
     enum adv_report report;           /* the page opens at its view */
     const struct adv_results *chosen; /* and at this run; all_runs lists the others */
-    /* The results of another run. Only one is open at a time, and opening cannot fail. */
+    /* The results of another run. At most two are open at a time, and opening cannot fail. */
     struct adv_results (*open_run)(void *context, int64_t id);
     void (*close_run)(struct adv_results *results);
     void *context;
+    bool foreign_baseline; /* the chosen run's baseline is of another project */
 };
 
 /* Fails if a table of the chosen run cannot be had. For another run, the page says why not. */

@@ -1,6 +1,7 @@
 #include "report/html_tables.h"
 
 #include "report/html_columns.h"
+#include "report/html_compare.h"
 
 static const struct embedded {
     const char *name;
@@ -11,7 +12,9 @@ static const struct embedded {
     {"advice", .report = ADV_REPORT_ADVICE},     {"survey", .report = ADV_REPORT_SURVEY},
     {"events", .report = ADV_REPORT_EVENTS},     {"imbalance", .report = ADV_REPORT_IMBALANCE},
 
-    {"top-down", .report = ADV_REPORT_TOP_DOWN},
+    {"top-down", .report = ADV_REPORT_TOP_DOWN}, {"source", .report = ADV_REPORT_SOURCE},
+    {"assembly", .report = ADV_REPORT_ASSEMBLY}, {"baselines", .build = adv_page_baselines},
+    {"diff", .build = adv_page_changes},
 
     {"mpi", .report = ADV_REPORT_MPI},           {"callsites", .report = ADV_REPORT_CALLSITES},
     {"sizes", .report = ADV_REPORT_SIZES},       {"ranks", .report = ADV_REPORT_RANKS},

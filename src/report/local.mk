@@ -14,6 +14,7 @@ libreport_a_SOURCES = \
 	src/report/hint.c src/report/hint.h \
 	src/report/html.c src/report/html.h \
 	src/report/html_columns.c src/report/html_columns.h \
+	src/report/html_compare.c src/report/html_compare.h \
 	src/report/html_tables.c src/report/html_tables.h \
 	src/report/json.c \
 	src/report/names.c src/report/names.h \

@@ -91,7 +91,7 @@ export const loops = {
   name: "loops",
   title: "Loops",
   order: 20,
-  reports: ["survey", "events", "counters"],
+  reports: ["survey", "source", "assembly", "events", "counters"],
   ranged: true,
   render,
 };
