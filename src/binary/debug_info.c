@@ -10,6 +10,7 @@
 #include "base/memory.h"
 #include "binary/debug_file.h"
 #include "binary/die.h"
+#include "binary/split.h"
 
 struct adv_unit {
     Dwarf_Die head; /* has the ranges and the lines */
@@ -31,6 +32,11 @@ struct adv_debug_info {
     struct adv_unit *units;
     size_t unit_count;
     struct adv_extents extents; /* values index units */
+    const char *path;           /* of the file that holds dwarf */
+    struct adv_splits *splits;  /* or NULL */
+    struct adv_debug_source *sources;
+    size_t source_count;
+    size_t source_capacity;
 };
 
 /* From the units themselves, since clang writes no .debug_aranges. */
@@ -49,34 +55,53 @@ static void read_units(struct adv_debug_info *info)
     adv_extents_sort(&info->extents);
 }
 
-static bool has_dwarf(const struct adv_elf *elf)
+static void add_source(struct adv_debug_info *info, const char *name, const char *path)
 {
-    uint64_t address;
-    uint64_t size;
+    info->sources = adv_grow(info->sources, &info->source_capacity, info->source_count + 1,
+                             sizeof *info->sources);
+    info->sources[info->source_count++] = (struct adv_debug_source){name, adv_intern(path)};
+}
 
-    return adv_elf_section(elf, ".debug_info", &address, &size) ||
-           adv_elf_section(elf, ".zdebug_info", &address, &size);
+const struct adv_debug_source *adv_debug_info_sources(const struct adv_debug_info *info,
+                                                      size_t *count)
+{
+    *count = info->source_count;
+    return info->sources;
+}
+
+static void open_shared(struct adv_debug_info *info)
+{
+    char *path = NULL;
+
+    info->shared_file = adv_debug_file_find_shared(info->dwarf, info->path, ADV_DEBUG_ROOT, &path);
+    if (!info->shared_file)
+        return;
+    /* The name that it has in a .build-id directory. */
+    add_source(info, adv_intern_format("%s.debug", adv_elf_build_id(info->shared_file) + 2), path);
+    free(path);
+    info->shared_dwarf = dwarf_begin_elf(adv_elf_handle(info->shared_file), DWARF_C_READ, NULL);
+    if (info->shared_dwarf)
+        dwarf_setalt(info->dwarf, info->shared_dwarf);
 }
 
 struct adv_debug_info *adv_debug_info_new(struct adv_elf *elf, const char *path)
 {
     struct adv_debug_info *info = adv_alloc(1, sizeof *info);
     char *debug_path = NULL;
-    struct adv_elf *debug =
-        has_dwarf(elf) ? NULL : adv_debug_file_find(elf, path, ADV_DEBUG_ROOT, &debug_path);
+    struct adv_elf *debug = adv_debug_file_has_dwarf(elf)
+                                ? NULL
+                                : adv_debug_file_find(elf, path, ADV_DEBUG_ROOT, &debug_path);
 
-    if (debug)
+    info->path = adv_intern(debug ? debug_path : path);
+    if (debug) {
         adv_elf_attach_debug_file(elf, debug);
+        add_source(info, adv_intern_format("%s.debug", path ? basename(path) : ""), debug_path);
+    }
     info->dwarf = dwarf_begin_elf(adv_elf_handle(debug ? debug : elf), DWARF_C_READ, NULL);
-    if (info->dwarf)
-        info->shared_file =
-            adv_debug_file_find_shared(info->dwarf, debug ? debug_path : path, ADV_DEBUG_ROOT);
-    if (info->shared_file)
-        info->shared_dwarf = dwarf_begin_elf(adv_elf_handle(info->shared_file), DWARF_C_READ, NULL);
-    if (info->shared_dwarf)
-        dwarf_setalt(info->dwarf, info->shared_dwarf);
-    if (info->dwarf)
+    if (info->dwarf) {
+        open_shared(info);
         read_units(info);
+    }
     free(debug_path);
     return info;
 }
@@ -93,6 +118,8 @@ void adv_debug_info_free(struct adv_debug_info *info)
     }
     free(info->units);
     adv_extents_free(&info->extents);
+    adv_splits_free(info->splits);
+    free(info->sources);
     dwarf_end(info->dwarf);
     dwarf_end(info->shared_dwarf);
     adv_elf_close(info->shared_file);
@@ -126,6 +153,22 @@ static void index_functions(struct adv_unit *unit, Dwarf_Die *parent, int depth)
     } while (dwarf_siblingof(&die, &die) == 0);
 }
 
+/* libdw has set the unit's root already if the .dwo file is where the compiler left it. */
+static bool link_split(struct adv_debug_info *info, struct adv_unit *unit)
+{
+    const char *recorded = adv_split_recorded_path(&unit->head);
+    const char *path = recorded;
+
+    if (!unit->root.addr && info->path) {
+        if (!info->splits)
+            info->splits = adv_splits_new(info->path);
+        path = adv_splits_find(info->splits, &unit->head, &unit->root);
+    }
+    if (unit->root.addr && path)
+        add_source(info, recorded, path);
+    return unit->root.addr != NULL;
+}
+
 struct adv_unit *adv_debug_info_unit_at(struct adv_debug_info *info, uint64_t address)
 {
     const struct adv_extent *extent = adv_extents_at(&info->extents, address);
@@ -135,7 +178,7 @@ struct adv_unit *adv_debug_info_unit_at(struct adv_debug_info *info, uint64_t ad
     if (!unit || unit->indexed)
         return unit;
     if (dwarf_cu_info(unit->head.cu, NULL, &type, NULL, &unit->root, NULL, NULL, NULL) != 0 ||
-        type != DW_UT_skeleton || !unit->root.addr)
+        type != DW_UT_skeleton || !link_split(info, unit))
         unit->root = unit->head;
     index_functions(unit, &unit->root, 0);
     adv_extents_sort(&unit->extents);

@@ -30,10 +30,12 @@ libbinary_a_SOURCES = \
 	src/binary/loops.c src/binary/loops.h \
 	src/binary/mix.c src/binary/mix.h \
 	src/binary/mnemonic_x86_64.c src/binary/mnemonic.h \
+	src/binary/moved.c src/binary/moved.h \
 	src/binary/names.c src/binary/names.h \
 	src/binary/noreturn.c src/binary/noreturn.h \
 	src/binary/operation_x86_64.c src/binary/operation.h \
 	src/binary/search.c src/binary/search.h \
 	src/binary/source_loops.c src/binary/source_loops.h \
 	src/binary/source_text.c src/binary/source_text.h \
+	src/binary/split.c src/binary/split.h \
 	src/binary/startup_x86_64.c src/binary/startup.h

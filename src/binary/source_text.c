@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "binary/search.h"
 
 #define MAX_FILE_BYTES (32 << 20)
 #define MAX_DIRECTIVE_LINES 8
@@ -99,12 +100,14 @@ static void clean_fortran(char *line, bool fixed_form)
 
 static void load(struct text *text, const char *path, time_t built)
 {
+    const char *moved = adv_search_find(ADV_SEARCH_SOURCES, path, NULL, NULL);
     const char *suffix = strrchr(path, '.');
     struct stat status;
     size_t capacity = 0;
     bool in_comment = false;
 
-    if (path[0] != '/' || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+    path = moved ? moved : path;
+    if ((!moved && path[0] != '/') || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
         status.st_mtime > built || adv_file_read(path, MAX_FILE_BYTES, &text->bytes) != 0)
         return;
     text->fortran = suffix && tolower((unsigned char)suffix[1]) == 'f';

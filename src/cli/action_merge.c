@@ -12,7 +12,9 @@
 #include "collect/collect.h"
 #include "merge/merge.h"
 #include "merge/project.h"
+#include "merge/revise.h"
 #include "merge/share.h"
+#include "profile/pending.h"
 
 /* A collector keeps its allocation busy while it waits; a user can interrupt. */
 #define COLLECTOR_WAIT_NS (60 * ADV_SECOND)
@@ -59,6 +61,20 @@ static int import_all(const struct adv_options *options, const struct adv_merge_
     return 0;
 }
 
+static int revise_all(const struct adv_options *options, const struct adv_merge_request *request,
+                      size_t *revised, struct adv_error *err)
+{
+    const char *file = request->project_dir
+                           ? adv_intern_format("%s/" ADV_PROJECT_FILE, request->project_dir)
+                           : options->project_dir;
+
+    if (adv_merge_revise(file, request->wait_ns, revised, err) < 0)
+        return -1;
+    if (*revised)
+        adv_log_note("resolved %zu run%s again", *revised, plural(*revised));
+    return 0;
+}
+
 /* With nothing to merge, there should at least be a project. */
 static int confirm_project(const char *path, struct adv_error *err)
 {
@@ -77,15 +93,17 @@ int adv_action_merge(const struct adv_options *options)
                                         .wait_ns = USER_WAIT_NS};
     bool importing = options->import_dirs.count > 0;
     struct adv_merge_outcome outcome = {0};
+    size_t revised = 0;
     struct adv_task task;
     struct adv_error err;
 
     adv_task_identify(&task);
     if (request.project_dir && can_start_mpi(&task) && !adv_share_stage(request.project_dir))
         return ADV_STATUS_SUCCESS;
-    if ((importing && import_all(options, &request, &err) < 0) ||
+    if ((adv_revise_may_help() && revise_all(options, &request, &revised, &err) < 0) ||
+        (importing && import_all(options, &request, &err) < 0) ||
         (request.project_dir && adv_merge(&request, &outcome, &err) < 0) ||
-        (!importing && !outcome.merged && !outcome.running && !outcome.unreadable &&
+        (!importing && !revised && !outcome.merged && !outcome.running && !outcome.unreadable &&
          confirm_project(options->project_dir, &err) < 0)) {
         adv_log_error("%s", err.text);
         return ADV_STATUS_FAILURE;

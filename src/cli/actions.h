@@ -7,6 +7,7 @@
 int adv_action_report(const struct adv_options *options);
 int adv_action_mark(const struct adv_options *options);
 int adv_action_merge(const struct adv_options *options);
+int adv_action_snapshot(const struct adv_options *options);
 int adv_action_command(const struct adv_options *options);
 
 /* For a launch's last collector: merges, and prints the summary on standard error. */

@@ -65,7 +65,7 @@ static void print_options(FILE *out, const struct adv_option *only)
         } else if (!only && option->applies_to != heading) {
             char *actions = adv_option_actions(option);
 
-            fprintf(out, "\nOptions with %s:\n", actions);
+            fprintf(out, "\nWith %s:\n", actions);
             free(actions);
         }
         heading = option->applies_to;

@@ -28,7 +28,7 @@ advmpi_LDADD = libcli.a libcollect.a libtask.a libunwinder.a libelfimage.a libpr
 pkglibexec_PROGRAMS += advmpi-project
 advmpi_project_SOURCES = \
 	src/cli/action_command.c src/cli/action_merge.c src/cli/action_report.c src/cli/actions.h \
-	src/cli/action_mark.c \
+	src/cli/action_mark.c src/cli/action_snapshot.c \
 	src/cli/answering.c src/cli/answering.h \
 	src/cli/baseline.c src/cli/baseline.h \
 	src/cli/fail_if.c src/cli/fail_if.h \

@@ -32,7 +32,7 @@ static int refuse(const struct adv_options *options, const struct adv_error *err
     /* No other task waits for a report. A line with no clear action may be meant to collect. */
     if (options->action == ADV_ACTION_REPORT || options->action == ADV_ACTION_COMMAND ||
         options->action == ADV_ACTION_EMIT || options->action == ADV_ACTION_CHECK ||
-        options->action == ADV_ACTION_MARK)
+        options->action == ADV_ACTION_MARK || options->action == ADV_ACTION_SNAPSHOT)
         adv_log_error("%s", err->text);
     else
         adv_trouble_end_launch(&task, err->text);

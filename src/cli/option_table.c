@@ -56,6 +56,7 @@ static const struct adv_choice formats[] = {ADV_FORMATS(FORMAT_CHOICE){0}};
 #define REPORT ADV_FOR(ADV_ACTION_REPORT)
 #define MERGE ADV_FOR(ADV_ACTION_MERGE)
 #define MARK ADV_FOR(ADV_ACTION_MARK)
+#define SNAPSHOT ADV_FOR(ADV_ACTION_SNAPSHOT)
 #define COMMAND ADV_FOR(ADV_ACTION_COMMAND)
 
 #define YEAR (ADV_SECOND * 3600 * 24 * 365)
@@ -68,6 +69,8 @@ const struct adv_option adv_option_table[] = {
     {"merge", .action = ADV_ACTION_MERGE,
      .help = "Finish the runs that are still in journals. Safe to repeat, and parallel under a "
              "launcher."},
+    {"snapshot", .action = ADV_ACTION_SNAPSHOT, .operands = "[OPTIONS] [--] NAME",
+     .help = "Write NAME.h5, a project file to take elsewhere, with all runs or that of --run."},
     {"command", CHOICE(command, "COMMAND", commands), .action = ADV_ACTION_COMMAND,
      .help = "Control the project's running collections, from any node."},
     {"mark-up-loops", .action = ADV_ACTION_MARK, .ignores_program = true,
@@ -87,12 +90,13 @@ const struct adv_option adv_option_table[] = {
     {"version", "V", .action = ADV_ACTION_VERSION, .help = "Print the version."},
 
     {"project-dir", "r", TEXT(project_dir, "PATH"),
-     .applies_to = COLLECT | REPORT | MERGE | MARK | COMMAND, .fallback = ".",
+     .applies_to = COLLECT | REPORT | MERGE | MARK | COMMAND | SNAPSHOT, .fallback = ".",
      .help = "The directory of the project file, advmpi.h5. A collection makes it if it is "
              "missing. A report also takes the file itself."},
-    {"quiet", "q", FLAG(quiet), .applies_to = COLLECT | REPORT | MERGE | MARK | COMMAND,
+    {"quiet", "q", FLAG(quiet), .applies_to = COLLECT | REPORT | MERGE | MARK | COMMAND | SNAPSHOT,
      .excludes = "verbose", .help = "Write only errors and warnings to standard error."},
-    {"verbose", "v", FLAG(verbose), .applies_to = COLLECT | REPORT | MERGE | MARK | COMMAND,
+    {"verbose", "v", FLAG(verbose),
+     .applies_to = COLLECT | REPORT | MERGE | MARK | COMMAND | SNAPSHOT,
      .help = "Also say on standard error what advmpi is doing."},
 
     {"ranks", FIELD(ADV_VALUE_RANKS, const char *, ranks), .value_name = "LIST",
@@ -149,17 +153,24 @@ const struct adv_option adv_option_table[] = {
     {"ntasks", COUNT(ntasks), .applies_to = ADV_FOR(ADV_ACTION_EMIT), .not_passed_on = true,
      .help = "The number of tasks that srun will start."},
 
-    {"search-dir", TEXTS(search_dirs, "[KIND[:rp]=]PATH"),
-     .applies_to = COLLECT | REPORT | MERGE | MARK,
-     .help = "Look in PATH for files that have moved. KIND is src, bin, sym (debug files) or all; "
-             ":r also looks in all subdirectories, :p looks here first. May be repeated."},
+    {"search-dir", TEXTS(search_dirs, "PATH"),
+     .applies_to = COLLECT | REPORT | MERGE | MARK | SNAPSHOT,
+     .help = "Look in PATH for files that have moved. May be repeated. With src=, bin= or sym= "
+             "before it, only for sources, binaries or debug files; with src:r= or all:r= also in "
+             "its subdirectories; with :p or :rp before other directories."},
     {"source-text", FLAG(source_text), .on_by_default = true, .applies_to = REPORT,
      .help = "Leave the text of source files out of reports and of the HTML page."},
+
+    {"cache-sources", FLAG(cache_sources), .applies_to = SNAPSHOT,
+     .help = "Put the source files of the sampled code into the snapshot."},
+    {"cache-binaries", FLAG(cache_binaries), .applies_to = SNAPSHOT,
+     .help = "Put the sampled binaries and their debug files into the snapshot."},
+    {"pack", FLAG(pack), .applies_to = SNAPSHOT, .help = "Compress harder, which takes longer."},
 
     {"import-dir", TEXTS(import_dirs, "PATH"), .applies_to = MERGE,
      .help = "Also take in the runs of this project, which is left as it is. May be repeated."},
 
-    {"run", TEXT(run, "RUN"), .applies_to = REPORT | MARK | COMMAND,
+    {"run", TEXT(run, "RUN"), .applies_to = REPORT | MARK | COMMAND | SNAPSHOT,
      .help = "The run: an ID from --report runs, job:JOB, job:JOB.STEP or job:ARRAY_TASK. Without "
              "it a report takes the newest, and inside a Slurm job that has runs, that job's."},
     {"baseline", TEXT(baseline, "PATH[:RUN]"), .applies_to = REPORT,

@@ -265,6 +265,20 @@ static int check_option(const struct parser *parser, const struct adv_option *op
     return 0;
 }
 
+static int take_name(const struct parser *parser)
+{
+    const char *name = parser->next[0];
+
+    if (!name || !*name)
+        return adv_error_set(parser->err, "--snapshot needs a name: end with -- NAME");
+    if (parser->next[1])
+        return adv_error_set(parser->err,
+                             "--snapshot takes one name, after all options: unexpected '%.200s'",
+                             parser->next[1]);
+    parser->options->operand = name;
+    return 0;
+}
+
 static int take_program(const struct parser *parser, char **argv)
 {
     const char *action = parser->action->name;
@@ -325,7 +339,8 @@ static int finish(const struct parser *parser, char **argv)
     if (!is_set(parser, "format"))
         parser->options->format = implied_format(parser->options->report_output);
     follow_advisor(parser->options, argv[0]);
-    return take_program(parser, argv);
+    return parser->action->action == ADV_ACTION_SNAPSHOT ? take_name(parser)
+                                                         : take_program(parser, argv);
 }
 
 int adv_options_parse(int argc, char **argv, struct adv_options *options, struct adv_error *err)

@@ -19,6 +19,7 @@ enum adv_action {
     ADV_ACTION_COLLECT,
     ADV_ACTION_REPORT,
     ADV_ACTION_MERGE,
+    ADV_ACTION_SNAPSHOT,
     ADV_ACTION_COMMAND,
     ADV_ACTION_MARK,
     ADV_ACTION_MULTI_PROG, /* without --collect */
@@ -83,6 +84,11 @@ struct adv_options {
 
     struct adv_option_texts search_dirs;
     bool source_text;
+
+    const char *operand; /* the NAME of --snapshot */
+    bool pack;
+    bool cache_sources;
+    bool cache_binaries;
 
     struct adv_option_texts import_dirs;
     enum adv_command command;

@@ -34,6 +34,8 @@ int main(int argc, char **argv)
         return adv_action_merge(&options);
     if (options.action == ADV_ACTION_MARK)
         return adv_action_mark(&options);
+    if (options.action == ADV_ACTION_SNAPSHOT)
+        return adv_action_snapshot(&options);
     if (options.action == ADV_ACTION_COMMAND)
         return adv_action_command(&options);
     adv_log_error("run advmpi, not %s", argv[0]);

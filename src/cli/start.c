@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/search_dir.h"
 #include "cli/event_list.h"
 #include "cli/foreign.h"
 #include "cli/installation.h"
@@ -40,6 +41,23 @@ static int run_without_project(const struct adv_options *options, const struct a
     return run_bare(options, task, argv);
 }
 
+/* A directory may be missing on some nodes only, and then the job runs on. */
+static int check_search_dirs(const struct adv_options *options, const struct adv_task *task,
+                             struct adv_error *err)
+{
+    for (size_t i = 0; i < options->search_dirs.count; i++) {
+        struct adv_search_dir directory;
+        if (adv_search_dir_parse(options->search_dirs.items[i], &directory, err) < 0)
+            return -1;
+        if (adv_search_dir_check(&directory, err) == 0)
+            continue;
+        if (adv_task_is_alone(task))
+            return -1;
+        adv_trouble_warn(task, "search", "%s; going on without it", err->text);
+    }
+    return 0;
+}
+
 static int collect(const struct adv_options *options, const struct adv_task *task, char **argv,
                    int64_t expected_ranks)
 {
@@ -65,9 +83,12 @@ static int collect(const struct adv_options *options, const struct adv_task *tas
         .agent = adv_installed_library(ADV_AGENT_LIBRARY),
         .writer_module = adv_installed_library("libadvmpi-writer.so"),
         .project_program = adv_installed_program(ADV_PROJECT_PROGRAM),
+        .search_dirs = options->search_dirs.items,
+        .search_dir_count = options->search_dirs.count,
     };
 
-    if (adv_event_list_parse(options->events, &events, &err) < 0)
+    if (adv_event_list_parse(options->events, &events, &err) < 0 ||
+        check_search_dirs(options, task, &err) < 0)
         return give_up(task, &err, ADV_STATUS_USAGE);
     return adv_collect(&config);
 }

@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/intern.h"
 #include "base/log.h"
+#include "base/memory.h"
 #include "base/shell.h"
 #include "profile/pending.h"
 #include "profile/roster.h"
@@ -60,13 +61,27 @@ static _Noreturn void exec_merge(const struct adv_collect_config *config)
     const char *level = adv_log_shows(ADV_LOG_VERBOSE)  ? "--verbose"
                         : adv_log_shows(ADV_LOG_NORMAL) ? "--no-quiet"
                                                         : "--quiet";
+    const char *fixed[] = {config->project_program,
+                           ADV_FINISH_ARGUMENT,
+                           config->task.launch,
+                           "--merge",
+                           "--project-dir",
+                           config->project_dir,
+                           level};
+    const char *argv[ADV_LENGTH(fixed) + 2 * config->search_dir_count + 1];
+    size_t count = ADV_LENGTH(fixed);
     sigset_t none;
 
+    memcpy((void *)argv, (void *)fixed, sizeof fixed);
+    for (size_t i = 0; i < config->search_dir_count; i++) {
+        argv[count++] = "--search-dir";
+        argv[count++] = config->search_dirs[i];
+    }
+    argv[count] = NULL;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
-    execl(config->project_program, config->project_program, ADV_FINISH_ARGUMENT,
-          config->task.launch, "--merge", "--project-dir", config->project_dir, level, NULL);
+    execv(config->project_program, (char *const *)argv);
     adv_log_error("cannot run %s: %s; the profile is kept for advmpi --merge",
                   config->project_program, strerror(errno));
     _exit(1);

@@ -40,6 +40,8 @@ struct adv_collect_config {
     const char *agent;
     const char *writer_module;
     const char *project_program;
+    const char *const *search_dirs; /* values of --search-dir, for the merge */
+    size_t search_dir_count;
 };
 
 /* Once the program has started this ends the process, as the program ended. Otherwise it has said

@@ -6,10 +6,13 @@
 #include "base/clock.h"
 #include "base/intern.h"
 #include "base/memory.h"
+#include "merge/cached.h"
 #include "merge/lines.h"
 #include "merge/listing.h"
 #include "merge/resolve.h"
+#include "merge/revise.h"
 #include "profile/index.h"
+#include "store/cache.h"
 
 struct stored_run {
     int64_t id;
@@ -156,7 +159,12 @@ static int write_batch(struct adv_editor *editor, const struct batch *batch, str
     if (rc == 0)
         rc = adv_gather_finish(gather, err);
     adv_gather_free(gather);
-    return rc < 0 ? -1 : complete_run(editor, run, err);
+    if (rc < 0)
+        return -1;
+    adv_cached_unpack(editor->into, run);
+    if (run->profile.tables[ADV_LOCATIONS].count && adv_revise_may_help())
+        adv_revise(&run->profile, editor->progress);
+    return complete_run(editor, run, err);
 }
 
 /* Slurm's job numbers come round again, and with them the name of a launch. */
@@ -240,7 +248,45 @@ int adv_editor_add(struct adv_editor *editor, struct adv_source *source, struct 
     return rc;
 }
 
+/* A damaged run is left as it is, for reports to complain of. */
+static int revise_run(struct adv_editor *editor, int64_t id, size_t *revised, struct adv_error *err)
+{
+    struct adv_run run;
+    bool changed = false;
+    int rc = 0;
+
+    if (adv_store_load_run(editor->from, id, &run, NULL) == 0) {
+        adv_cached_unpack(editor->from, &run);
+        changed = adv_revise(&run.profile, editor->progress);
+    }
+    if (changed &&
+        (adv_store_remove_run(editor->into, id, err) < 0 ||
+         adv_store_copy_bulk(editor->into, &run, err) < 0 || complete_run(editor, &run, err) < 0))
+        rc = -1;
+    *revised += changed;
+    adv_profile_free(&run.profile);
+    return rc;
+}
+
+int adv_editor_revise(struct adv_editor *editor, size_t *revised, struct adv_error *err)
+{
+    int rc = 0;
+
+    *revised = 0;
+    for (size_t i = 0; rc == 0 && i < editor->stored_count; i++)
+        rc = revise_run(editor, editor->stored[i].id, revised, err);
+    return rc;
+}
+
+int adv_editor_take_files(struct adv_editor *editor, struct adv_store *store,
+                          const struct adv_run *run, struct adv_error *err)
+{
+    return adv_cached_copy(store, editor->into, run, err);
+}
+
 int adv_editor_finish(struct adv_editor *editor, struct adv_error *err)
 {
+    if (adv_cache_finish(editor->into, err) < 0)
+        return -1;
     return adv_store_write(editor->into, ADV_SHELF_PROJECT, 0, &editor->place_ids, err);
 }

@@ -17,6 +17,14 @@ void adv_editor_free(struct adv_editor *editor);
  * when a rank has collected more than once. Adding the same data again changes nothing. */
 int adv_editor_add(struct adv_editor *editor, struct adv_source *source, struct adv_error *err);
 
+/* Resolves the project's runs again, and counts those of which more is known now. Call it before
+ * adding any source. */
+int adv_editor_revise(struct adv_editor *editor, size_t *revised, struct adv_error *err);
+
+/* Takes in the files that another project's store has cached for its run. */
+int adv_editor_take_files(struct adv_editor *editor, struct adv_store *store,
+                          const struct adv_run *run, struct adv_error *err);
+
 /* Call it after the last run. */
 int adv_editor_finish(struct adv_editor *editor, struct adv_error *err);
 

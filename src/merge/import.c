@@ -100,6 +100,8 @@ static int import_run(struct adv_editor *editor, struct adv_store *store, int64_
             (struct adv_entry){rank->rank, rank->writer, rank->sequence, rank->start_unix_ns};
     }
     if (rc == 0)
+        rc = adv_editor_take_files(editor, store, &imported.run, err);
+    if (rc == 0)
         rc = adv_editor_add(editor, &imported.source, err);
     close_cursors(&imported);
     free(imported.source.entries);

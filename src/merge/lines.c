@@ -101,7 +101,7 @@ int adv_lines_note_missing(struct adv_run *run, struct adv_store *store, struct 
     }
     name = hottest_without_lines(&tally);
     if (name)
-        adv_profile_note(&run->profile, ADV_NULL, "%s has no line information.", name);
+        adv_profile_note(&run->profile, ADV_NULL, ADV_NOTE_NO_LINES ".", name);
     free(tally.modules);
     adv_table_free(&samples);
     adv_cursor_free(cursor);

@@ -1,5 +1,6 @@
 noinst_LIBRARIES += libmerge.a
 libmerge_a_SOURCES = \
+	src/merge/cached.c src/merge/cached.h \
 	src/merge/editor.c src/merge/editor.h \
 	src/merge/fate.c src/merge/fate.h \
 	src/merge/gather.c src/merge/gather.h \
@@ -13,8 +14,10 @@ libmerge_a_SOURCES = \
 	src/merge/project.c src/merge/project.h \
 	src/merge/quote.c src/merge/quote.h \
 	src/merge/resolve.c src/merge/resolve.h \
+	src/merge/revise.c src/merge/revise.h \
 	src/merge/runtimes.c src/merge/runtimes.h \
 	src/merge/share.c src/merge/share.h \
+	src/merge/snapshot.c src/merge/snapshot.h \
 	src/merge/source.h \
 	src/merge/sources.c src/merge/sources.h \
 	src/merge/view.c src/merge/view.h

@@ -107,6 +107,7 @@ static void find_due(struct round *round, const struct adv_names *names)
     qsort(round->launches, round->count, sizeof *round->launches, compare_starts);
 }
 
+/* Returns 1 if there is nothing to publish. */
 typedef int edit_function(struct adv_editor *editor, void *context, struct adv_error *err);
 
 static int edit(const char *path, struct adv_draft *draft, edit_function *change, void *context,
@@ -119,13 +120,17 @@ static int edit(const char *path, struct adv_draft *draft, edit_function *change
     int rc = -1;
 
     if (adv_merge_open_existing(path, &from, err) == 0 && (into = adv_draft_store(draft, err)) &&
-        (editor = adv_editor_new(from, into, &progress, err)) && change(editor, context, err) == 0)
+        (editor = adv_editor_new(from, into, &progress, err)))
+        rc = change(editor, context, err);
+    if (rc == 0)
         rc = adv_editor_finish(editor, err);
     adv_progress_end(&progress);
     adv_editor_free(editor);
     if (from)
         adv_store_close(from);
-    return rc < 0 ? -1 : adv_draft_publish(draft, err);
+    if (rc == 0)
+        return adv_draft_publish(draft, err);
+    return rc < 0 ? -1 : 0;
 }
 
 static int add_launches(struct adv_editor *editor, void *context, struct adv_error *err)
@@ -160,6 +165,27 @@ int adv_merge_import(const struct adv_merge_request *request, const char *other,
 
     adv_draft_close(draft);
     *runs = import.runs;
+    return rc;
+}
+
+static int revise_runs(struct adv_editor *editor, void *context, struct adv_error *err)
+{
+    size_t *revised = context;
+
+    return adv_editor_revise(editor, revised, err) < 0 ? -1 : *revised == 0;
+}
+
+int adv_merge_revise(const char *path, int64_t wait_ns, size_t *revised, struct adv_error *err)
+{
+    struct adv_draft *draft;
+    int rc;
+
+    *revised = 0;
+    if (access(path, F_OK) < 0)
+        return 0;
+    draft = adv_draft_lock(path, wait_ns, err);
+    rc = draft ? edit(path, draft, revise_runs, revised, err) : -1;
+    adv_draft_close(draft);
     return rc;
 }
 

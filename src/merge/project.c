@@ -14,10 +14,13 @@
 #include "base/memory.h"
 #include "merge/editor.h"
 #include "merge/launch.h"
+#include "merge/marks.h"
 #include "merge/merge.h"
+#include "merge/revise.h"
 #include "merge/view.h"
 #include "profile/pending.h"
 #include "profile/results.h"
+#include "store/cache.h"
 
 #define LOCK_WAIT_NS (10 * ADV_SECOND)
 #define ATTEMPTS 3
@@ -29,13 +32,19 @@ struct adv_project {
     struct adv_store *overlay;
     struct adv_map in_overlay; /* run IDs */
     struct adv_table runs;
-    bool merged; /* so launches that cannot be read have been reported */
+    bool merged;  /* so launches that cannot be read have been reported */
+    bool revises; /* runs of the file are resolved again, into the overlay */
 };
 
 struct adv_store *adv_project_store(const struct adv_project *project, int64_t id)
 {
     return adv_map_get(&project->in_overlay, (uint64_t)id) < 0 ? project->published
                                                                : project->overlay;
+}
+
+struct adv_store *adv_project_latest_store(const struct adv_project *project)
+{
+    return project->overlay ? project->overlay : project->published;
 }
 
 const char *adv_project_directory(const char *path)
@@ -61,35 +70,63 @@ static int locate(struct adv_project *project, const char *path, struct adv_erro
     return 0;
 }
 
-static int overlay_pending(struct adv_project *project, struct adv_error *err)
+static int add_pending(const struct adv_project *project, struct adv_editor *editor,
+                       const char *name, struct adv_error *err)
 {
-    struct adv_progress progress = {0};
-    struct adv_editor *editor = NULL;
-    struct adv_names names = {0};
+    struct adv_launch launch;
+    struct adv_error cause;
     int rc = 0;
 
-    adv_pending_launches(project->directory, &names);
-    if (names.count &&
-        (!(project->overlay = adv_store_new_in_memory(err)) ||
-         !(editor = adv_editor_new(project->published, project->overlay, &progress, err))))
-        rc = -1;
-    for (size_t i = 0; rc == 0 && i < names.count; i++) {
-        struct adv_launch launch;
-        struct adv_error cause;
-        if (adv_launch_open(&launch, project->directory, names.items[i], &cause) < 0) {
-            if (!project->merged && errno != EACCES)
-                adv_log_error("%s", cause.text);
-        } else if (launch.roster.count) {
-            adv_launch_is_over(&launch);
-            rc = adv_editor_add(editor, &launch.source, err);
-        } else if (!project->merged && launch.roster.damaged_bytes) {
-            adv_log_error("%s holds no record that can be read", launch.pending);
-        }
-        adv_launch_close(&launch);
+    if (adv_launch_open(&launch, project->directory, name, &cause) < 0) {
+        if (!project->merged && errno != EACCES)
+            adv_log_error("%s", cause.text);
+    } else if (launch.roster.count) {
+        adv_launch_is_over(&launch);
+        rc = adv_editor_add(editor, &launch.source, err);
+    } else if (!project->merged && launch.roster.damaged_bytes) {
+        adv_log_error("%s holds no record that can be read", launch.pending);
     }
+    adv_launch_close(&launch);
+    return rc;
+}
+
+static int fill_overlay(struct adv_project *project, const struct adv_names *pending,
+                        struct adv_error *err)
+{
+    struct adv_progress progress = {0};
+    struct adv_editor *editor =
+        adv_editor_new(project->published, project->overlay, &progress, err);
+    size_t revised;
+    int rc = editor ? 0 : -1;
+
+    adv_cache_borrow(project->overlay, project->published);
+    /* As in a view, marks that cannot be read are not worth a report. */
+    if (project->published)
+        adv_store_copy_table(project->published, project->overlay, ADV_SHELF_PROJECT, 0,
+                             &adv_mark_schema, NULL);
+    if (rc == 0 && project->revises)
+        rc = adv_editor_revise(editor, &revised, err);
+    for (size_t i = 0; rc == 0 && i < pending->count; i++)
+        rc = add_pending(project, editor, pending->items[i], err);
+    if (rc == 0)
+        rc = adv_editor_finish(editor, err);
     adv_progress_end(&progress);
     adv_editor_free(editor);
-    free(names.items);
+    return rc;
+}
+
+static int open_overlay(struct adv_project *project, struct adv_error *err)
+{
+    struct adv_names pending = {0};
+    int rc = 0;
+
+    if (project->directory)
+        adv_pending_launches(project->directory, &pending);
+    if (pending.count || project->revises) {
+        project->overlay = adv_store_new_in_memory(err);
+        rc = project->overlay ? fill_overlay(project, &pending, err) : -1;
+    }
+    free(pending.items);
     return rc;
 }
 
@@ -155,7 +192,7 @@ static int open_stores(struct adv_project *project, bool pending, struct adv_err
         close_stores(project);
         rc = adv_merge_open_existing(project->file, &project->published, err);
         if (rc == 0 && pending)
-            rc = overlay_pending(project, err);
+            rc = open_overlay(project, err);
         if (!pending || version == file_version(project->file))
             break;
     }
@@ -166,9 +203,10 @@ static int load(struct adv_project *project, enum adv_pending_use use, struct ad
 {
     struct adv_merge_request request = {.project_dir = project->directory, .wait_ns = LOCK_WAIT_NS};
     struct adv_merge_outcome outcome;
+    bool merges = use == ADV_PENDING_MERGE && project->directory;
 
-    project->merged = use == ADV_PENDING_MERGE && adv_merge(&request, &outcome, err) == 0;
-    if (use == ADV_PENDING_MERGE && !project->merged)
+    project->merged = merges && adv_merge(&request, &outcome, err) == 0;
+    if (merges && !project->merged)
         adv_log_detail("reporting from memory: %s", err->text);
     if (open_stores(project, use != ADV_PENDING_IGNORE, err) < 0 ||
         list_runs(project, project->overlay, err) < 0 ||
@@ -191,8 +229,8 @@ struct adv_project *adv_project_open(const char *path, enum adv_pending_use use,
     struct adv_project *project = adv_alloc(1, sizeof *project);
 
     project->runs.schema = adv_report_schema(ADV_REPORT_RUNS);
-    if (locate(project, path, err) == 0 &&
-        load(project, project->directory ? use : ADV_PENDING_IGNORE, err) == 0)
+    project->revises = adv_revise_may_help();
+    if (locate(project, path, err) == 0 && load(project, use, err) == 0)
         return project;
     adv_project_close(project);
     return NULL;

@@ -1,6 +1,7 @@
 /* A project as reports see it: the runs in its file, and those that could not be put there, because
  * they are still running or the project cannot be written. The latter are merged in memory, and
- * their IDs hold only for the moment. */
+ * their IDs hold only for the moment. Runs that the search directories tell more about are resolved
+ * again in memory too, unless pending launches are ignored. */
 #ifndef ADV_MERGE_PROJECT_H
 #define ADV_MERGE_PROJECT_H
 
@@ -26,6 +27,9 @@ const struct adv_table *adv_project_runs(const struct adv_project *project);
 
 /* The store that holds a run. */
 struct adv_store *adv_project_store(const struct adv_project *project, int64_t id);
+
+/* The store whose place IDs and marks cover every run. */
+struct adv_store *adv_project_latest_store(const struct adv_project *project);
 
 /* The launch that a run came from, or NULL. */
 const char *adv_project_launch(const struct adv_project *project, int64_t id);

@@ -7,6 +7,7 @@
 #include "base/intern.h"
 #include "base/memory.h"
 #include "binary/code.h"
+#include "binary/moved.h"
 #include "merge/runtimes.h"
 #include "profile/index.h"
 
@@ -29,19 +30,16 @@ static struct adv_code *open_code(struct adv_profile *run, const struct adv_modu
 {
     struct adv_error err = {"the collector could not read it"};
     struct adv_elf *elf = NULL;
+    const char *path = row->path;
     bool vdso = strcmp(row->path, ADV_VDSO) == 0;
 
     if (row->build_id)
-        elf = vdso ? adv_elf_open_vdso(&err) : adv_elf_open(row->path, &err);
+        elf = vdso ? adv_elf_open_vdso(&err) : adv_moved_open(&path, row->build_id, &err);
     if (elf && adv_elf_build_id(elf) == row->build_id)
-        return adv_code_new(elf, row->path);
-    if (elf) {
-        adv_error_set(&err, "it has changed since the run (its build ID differs)");
-        adv_elf_close(elf);
-    }
+        return adv_code_new(elf, path);
+    adv_elf_close(elf);
     if (run && !vdso)
-        adv_profile_note(run, ADV_NULL, "No names or loops for %s: %s.", basename(row->path),
-                         err.text);
+        adv_profile_note(run, ADV_NULL, ADV_NOTE_UNRESOLVED "%s.", basename(row->path), err.text);
     return NULL;
 }
 

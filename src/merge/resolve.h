@@ -5,6 +5,9 @@
 #include "merge/progress.h"
 #include "profile/profile.h"
 
+/* How the note on a binary that cannot be had begins. */
+#define ADV_NOTE_UNRESOLVED "No names or loops for %s: "
+
 /* Only points that have no location yet are looked at. New places have no id. A binary that is
  * missing or has changed gives one place for the whole module, and a note. */
 void adv_resolve(struct adv_profile *run, struct adv_progress *progress);

@@ -26,6 +26,7 @@ struct adv_draft {
     struct adv_lock *lock;
     int fd;        /* of the copy, or -1 */
     bool replaces; /* there was a project to copy */
+    bool starts_empty;
     struct adv_store *store;
 };
 
@@ -155,7 +156,8 @@ static int make_copy(struct adv_draft *draft, struct adv_error *err)
     draft->fd = open(draft->copy, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     if (draft->fd < 0)
         return system_error(err);
-    file = draft->replaces ? open_copy(draft, err) : create_copy(draft, err);
+    file =
+        draft->replaces && !draft->starts_empty ? open_copy(draft, err) : create_copy(draft, err);
     draft->store = adv_store_wrap(file, draft->name, true);
     if (!draft->store)
         return -1;
@@ -180,6 +182,12 @@ struct adv_store *adv_draft_store(struct adv_draft *draft, struct adv_error *err
     if (make_copy(draft, err) < 0)
         write_failed(draft, err);
     return draft->store;
+}
+
+struct adv_store *adv_draft_empty_store(struct adv_draft *draft, struct adv_error *err)
+{
+    draft->starts_empty = true;
+    return adv_draft_store(draft, err);
 }
 
 /* Closes the HDF5 file, and gives back the space that was reserved and not used. */

@@ -16,6 +16,9 @@ struct adv_draft *adv_draft_lock(const char *path, int64_t wait_ns, struct adv_e
  * alone, if what is at path is no project. */
 struct adv_store *adv_draft_store(struct adv_draft *draft, struct adv_error *err);
 
+/* The same, but it starts with nothing in it. */
+struct adv_store *adv_draft_empty_store(struct adv_draft *draft, struct adv_error *err);
+
 /* Shows other hosts that the holder is alive. Cheap enough to call for every rank. */
 void adv_draft_keep_alive(struct adv_draft *draft);
 

@@ -76,3 +76,37 @@ int adv_store_save_run(struct adv_store *store, const struct adv_run *run, struc
     }
     return rc;
 }
+
+/* The store remembers a failure, and adv_appender_finish reports it. */
+static void append_rows(void *appender, size_t rank_index, const struct adv_table *rows)
+{
+    (void)rank_index;
+    adv_appender_add(appender, rows, NULL);
+}
+
+int adv_store_copy_bulk(struct adv_store *store, const struct adv_run *run, struct adv_error *err)
+{
+    for (int table = 0; table < ADV_TABLE_COUNT; table++) {
+        struct adv_appender *appender;
+        int rc;
+        if (adv_profile_role(table) != ADV_ROLE_BULK)
+            continue;
+        appender = adv_appender_new(store, run->id, table, err);
+        rc = appender ? adv_run_scan(run, table, append_rows, appender, err) : -1;
+        if (adv_appender_finish(appender, rc < 0 ? NULL : err) < 0 || rc < 0)
+            return -1;
+    }
+    return 0;
+}
+
+int adv_store_copy_table(struct adv_store *from, struct adv_store *into, enum adv_shelf shelf,
+                         int64_t run, const struct adv_schema *schema, struct adv_error *err)
+{
+    struct adv_table table = {.schema = schema};
+    int rc = adv_store_read(from, shelf, run, &table, err);
+
+    if (rc > 0)
+        rc = adv_store_write(into, shelf, run, &table, err);
+    adv_table_free(&table);
+    return rc;
+}

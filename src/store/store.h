@@ -72,4 +72,11 @@ int adv_store_load_run(struct adv_store *store, int64_t id, struct adv_run *run,
 /* Writes a run's origin and all but its bulk tables. */
 int adv_store_save_run(struct adv_store *store, const struct adv_run *run, struct adv_error *err);
 
+/* Returns 0 also if from has no such table. */
+int adv_store_copy_table(struct adv_store *from, struct adv_store *into, enum adv_shelf shelf,
+                         int64_t run, const struct adv_schema *schema, struct adv_error *err);
+
+/* Writes the bulk tables of a run that was loaded from another store. */
+int adv_store_copy_bulk(struct adv_store *store, const struct adv_run *run, struct adv_error *err);
+
 #endif
