@@ -25,6 +25,7 @@ share/completion/advmpi: share/completion/advmpi.bash share/build/completion$(EX
 	share/build/completion <$(srcdir)/share/completion/advmpi.bash >$@.tmp && mv $@.tmp $@
 
 dist_doc_DATA = share/doc/collecting.md share/doc/columns.md share/doc/comparing.md share/doc/events.md share/doc/file-format.md share/doc/read_project.py \
+	share/doc/page.md share/doc/page.png \
 	share/doc/advice.md share/doc/advisor.md share/doc/imbalance.md \
 	share/doc/limits.md share/doc/mpi.md share/doc/ranks.md share/doc/recovery.md share/doc/reports.md share/doc/samplers.md share/doc/slurm.md share/doc/vectorization.md \
 	share/doc/snapshots.md share/doc/waiting.md

@@ -24,7 +24,7 @@ const themeButton = h("button", { id: "theme", onclick: () => setTheme(root.data
 const runChoice = h("select", {
   id: "run-choice",
   "aria-label": "Run",
-  onchange: () => go({ run: Number(runChoice.value) }),
+  onchange: (event) => go({ run: Number(event.target.value) }),
 }, [...project.runs].reverse().map((run) => h("option", { value: run.id }, runTitle(run))));
 
 /** @type {{keys: Key[], listener: () => void}[]} */

@@ -89,17 +89,17 @@ class Checks(PageTest):
             row = survey[int(cells["id"])]
             for key in "self_s", "self_fraction", "self_max_s", "total_s":
                 self.assert_shows(cells[key], row[key])
-            self.assertEqual(cells["vector"] == "scalar", row["vectorized"] is False)
+            self.assertEqual(cells.get("vector") == "scalar", row["vectorized"] is False)
 
     def test_the_loop_table_sorts_searches_and_filters(self):
-        self.open(f"view=loops&run={WHOLE}")
+        self.open(f"view=loops&run={KILLED}")
         for descending in False, True:
             self.page.click(f"{LOOPS} th[data-key=id] button")
             ids = [int(row["id"]) for row in self.page.table("loops")]
             self.assertEqual(ids, sorted(ids, reverse=descending))
         self.page.press("/", "INJECTED")
         self.page.click(".segmented [value=loop]")
-        wanted = [row["id"] for row in report("survey", "--run", WHOLE)["rows"]
+        wanted = [row["id"] for row in report("survey", "--run", KILLED)["rows"]
                   if row["kind"] == "loop" and row["function"] == FUNCTION]
         shown = self.page.table("loops")
         self.assertCountEqual([int(row["id"]) for row in shown], wanted)
@@ -115,7 +115,7 @@ class Checks(PageTest):
         self.page.click(".next-step a")
         self.page.wait_for(".step")
         mark, events, diff = map(shlex.split, self.page.texts(".step code"))
-        self.assertEqual(mark, ["advmpi", "--mark-up-loops", "--select", second])
+        self.assertEqual(mark, ["advmpi", "--mark-up-loops", "--select", second, "--run", "1"])
         self.assertEqual(events[:4], ["mpirun", "-n", "2", "advmpi"])
         self.assertEqual(events[events.index("--") + 1:],
                          shlex.split(report("runs")["rows"][0]["command"]))
@@ -144,7 +144,8 @@ class Checks(PageTest):
     def test_the_policy_refuses_a_request_and_the_harness_notices(self):
         self.open()
         self.page.driver.execute_async_script(
-            "const image = new Image(); image.onerror = arguments[0]; image.src = 'other.png'")
+            "const image = new Image(); image.onerror = () => arguments[0]();"
+            "image.src = 'other.png'")
         self.assertIn("Content Security Policy", " ".join(self.page.complaints()))
 
 

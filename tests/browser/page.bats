@@ -7,8 +7,10 @@ load ../helpers
 setup_file() {
     cd "$BATS_FILE_TMPDIR" || return
     compile_mpi awkward programs/awkward.c -O1
+    # Without debug information, the function goes by its symbol.
+    compile_mpi bare programs/awkward.c -O1 -g0
     mpi_run 2 advmpi --collect survey --quiet -- awkward '</script><img src=x>' $'\xff"\'<!--\\'
-    if mpi_run 2 advmpi --collect survey --quiet -- awkward die; then
+    if mpi_run 2 advmpi --collect survey --quiet -- bare die; then
         return 1
     fi
     with_deadline advmpi --merge

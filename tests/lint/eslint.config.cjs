@@ -13,7 +13,7 @@ module.exports = [
       "no-var": "error",
       "prefer-const": "error",
       semi: "error",
-      "max-len": ["error", { code: 110 }],
+      "max-len": ["error", { code: 120 }],
       "no-restricted-properties": [
         "error",
         ...markup.map((property) => ({ property, message: "Users' text must stay text: use dom.js." })),

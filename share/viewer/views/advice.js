@@ -30,7 +30,7 @@ function evidence(run, finding) {
 
 /** A line must not break after the hyphen of -march=native. @param {string} text */
 function withOptions(text) {
-  return text.split(/(?<= )(--?[a-zA-Z][\w=-]*)/).map((part, i) => (i % 2 ? h("code", {}, part) : part));
+  return text.split(/( )/).map((word) => (/^--?[a-zA-Z]/.test(word) ? h("span", { class: "option" }, word) : word));
 }
 
 /** @param {Run} run */

@@ -74,9 +74,9 @@ export function placeColumns(run, rows) {
     several && { key: "self_max_rank", title: "Rank", class: "wide figure muted", tip: "The rank that has most",
       value: (row) => (row.self_max_s > 0 ? row.self_max_rank : null) },
     { key: "total_s", title: "Total", format: time, class: "wide", tip: "With all that runs from here" },
-    rows.some((row) => row.blocked_s > 0.01 * longest) &&
+    rows.some((row) => row.kind !== "mpi" && row.blocked_s > 0.01 * longest) &&
       { key: "blocked_s", title: "Blocked", format: time, class: "wide", tip: "Asleep or waiting for I/O" },
-    { key: "vector", title: "Vector", value: vectorVerdict, cell: vectorCell },
+    rows.some(vectorVerdict) && { key: "vector", title: "Vector", value: vectorVerdict, cell: vectorCell },
   ];
   return columns.filter((column) => column !== false);
 }

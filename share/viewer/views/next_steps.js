@@ -40,7 +40,7 @@ function markStep(run) {
   return ids.length > 0 && step(`Remember the ${ticked.length > 0 ? "ticked" : "hottest"} loops`, [
     chosen.map((row) => [`${row.id}: ${placeLabel(row)}`, h("br")]).flat(),
     h("a", { href: href({ view: "loops" }) }, "Tick others"),
-  ], advmpi(`--mark-up-loops --select ${ids.join()}`));
+  ], advmpi(`--mark-up-loops --select ${ids.join()} --run ${run.id}`));
 }
 
 /** @param {Run} run */

@@ -26,5 +26,5 @@ export function notesCard(run) {
   const notes = [...(run.info.notes ?? "").split("\n").filter(Boolean), ...cautions(run)];
   return card("Notes", null, notes.length > 0
     ? h("ul", { class: "notes" }, notes.map((note) => h("li", {}, note)))
-    : h("p", { class: "muted" }, "Nothing is known to be missing from this run."));
+    : h("p", { class: "muted" }, "This run has no notes."));
 }

@@ -1,7 +1,7 @@
 // The verdict, where the time went, and what to do about it.
 import { h } from "../dom.js";
 import {
-  MISSING, bytes, count, fixed, known, percent, placeLabel, plural, seconds, secondsUpTo,
+  bytes, count, fixed, known, percent, placeName, placeSource, plural, seconds, secondsUpTo,
 } from "../format.js";
 import { go, href } from "../state.js";
 import { DataTable } from "../table.js";
@@ -81,7 +81,7 @@ const EFFICIENCIES = [
 
 /** @param {Run} run */
 function efficiencyCard(run) {
-  if (run.info.profiled_count < 2) return null;
+  if (run.info.profiled_count < 2 || !EFFICIENCIES.some(([metric]) => known(run.metric(metric)))) return null;
   return card("Efficiency", "From 0 to 1, where 1 loses nothing.",
     EFFICIENCIES.map(([metric, title, view, meaning]) => h("div", { class: "efficiency" },
       h("a", { href: href({ view }) }, title),
@@ -114,7 +114,8 @@ function callsCard(run) {
     rows,
     columns: [
       { key: "call", title: "Call" },
-      { key: "caller", title: "In", class: "name", value: (row) => (row.function ? placeLabel(row) : MISSING) },
+      { key: "caller", title: "In", class: "name", value: (row) => row.function && placeName(row) },
+      { key: "source", title: "Source", class: "wide muted", value: placeSource },
       { key: "time_s", title: "Time", format: time },
       { key: "wait_s", title: "Waiting", format: time, class: "wide" },
       { key: "calls", title: "Calls", format: count, class: "wide", tip: "Summed over the ranks" },

@@ -7,7 +7,7 @@
 
 static volatile double sink;
 
-#line 1 "<img src=x onerror=alert(1)></script><!--\"'&amp;\377.c"
+#line 1 "</script><img src=x><!--\"'&amp;\377.c"
 static void work(double seconds) __asm__("\"<b id=injected>work</b></script>\"");
 
 __attribute__((noinline)) static void work(double seconds)
