@@ -9,6 +9,7 @@
 #include "cli/run_choice.h"
 #include "cli/status.h"
 #include "merge/marks.h"
+#include "merge/merge.h"
 #include "merge/project.h"
 #include "merge/view.h"
 #include "report/display.h"
@@ -170,6 +171,7 @@ static int mark(struct marking *marking, const struct adv_options *options, stru
 {
     bool changes = options->clear_marks;
     int status = ADV_STATUS_SUCCESS;
+    size_t revised;
 
     if (adv_run_choice_parse(&marking->choice, options->run, err) < 0)
         return ADV_STATUS_USAGE;
@@ -180,7 +182,9 @@ static int mark(struct marking *marking, const struct adv_options *options, stru
             return ADV_STATUS_USAGE;
         changes |= text != NULL;
     }
-    if (open_survey(marking, options->project_dir, err) < 0 ||
+    /* Marks hold IDs, so loops that --search-dir brings to light must have theirs for good. */
+    if (adv_merge_revise(options->project_dir, LOCK_WAIT_NS, &revised, err) < 0 ||
+        open_survey(marking, options->project_dir, err) < 0 ||
         (!changes && read_marks(marking, err) < 0))
         return ADV_STATUS_FAILURE;
     if (changes)

@@ -12,9 +12,7 @@
 #include "collect/collect.h"
 #include "merge/merge.h"
 #include "merge/project.h"
-#include "merge/revise.h"
 #include "merge/share.h"
-#include "profile/pending.h"
 
 /* A collector keeps its allocation busy while it waits; a user can interrupt. */
 #define COLLECTOR_WAIT_NS (60 * ADV_SECOND)
@@ -61,20 +59,6 @@ static int import_all(const struct adv_options *options, const struct adv_merge_
     return 0;
 }
 
-static int revise_all(const struct adv_options *options, const struct adv_merge_request *request,
-                      size_t *revised, struct adv_error *err)
-{
-    const char *file = request->project_dir
-                           ? adv_intern_format("%s/" ADV_PROJECT_FILE, request->project_dir)
-                           : options->project_dir;
-
-    if (adv_merge_revise(file, request->wait_ns, revised, err) < 0)
-        return -1;
-    if (*revised)
-        adv_log_note("resolved %zu run%s again", *revised, plural(*revised));
-    return 0;
-}
-
 /* With nothing to merge, there should at least be a project. */
 static int confirm_project(const char *path, struct adv_error *err)
 {
@@ -100,7 +84,7 @@ int adv_action_merge(const struct adv_options *options)
     adv_task_identify(&task);
     if (request.project_dir && can_start_mpi(&task) && !adv_share_stage(request.project_dir))
         return ADV_STATUS_SUCCESS;
-    if ((adv_revise_may_help() && revise_all(options, &request, &revised, &err) < 0) ||
+    if (adv_merge_revise(options->project_dir, request.wait_ns, &revised, &err) < 0 ||
         (importing && import_all(options, &request, &err) < 0) ||
         (request.project_dir && adv_merge(&request, &outcome, &err) < 0) ||
         (!importing && !revised && !outcome.merged && !outcome.running && !outcome.unreadable &&
@@ -108,6 +92,8 @@ int adv_action_merge(const struct adv_options *options)
         adv_log_error("%s", err.text);
         return ADV_STATUS_FAILURE;
     }
+    if (revised)
+        adv_log_note("resolved %zu run%s again", revised, plural(revised));
     if (outcome.merged)
         adv_log_note("merged %zu run%s", outcome.merged, plural(outcome.merged));
     if (outcome.running)

@@ -12,6 +12,8 @@
 #include "base/memory.h"
 #include "merge/import.h"
 #include "merge/launch.h"
+#include "merge/project.h"
+#include "merge/revise.h"
 #include "profile/pending.h"
 
 #define JUST_ENDED_NS (5 * ADV_SECOND)
@@ -175,13 +177,15 @@ static int revise_runs(struct adv_editor *editor, void *context, struct adv_erro
     return adv_editor_revise(editor, revised, err) < 0 ? -1 : *revised == 0;
 }
 
-int adv_merge_revise(const char *path, int64_t wait_ns, size_t *revised, struct adv_error *err)
+int adv_merge_revise(const char *project, int64_t wait_ns, size_t *revised, struct adv_error *err)
 {
+    const char *directory = adv_project_directory(project);
+    const char *path = directory ? adv_intern_format("%s/" ADV_PROJECT_FILE, directory) : project;
     struct adv_draft *draft;
     int rc;
 
     *revised = 0;
-    if (access(path, F_OK) < 0)
+    if (!adv_revise_may_help() || access(path, F_OK) < 0)
         return 0;
     draft = adv_draft_lock(path, wait_ns, err);
     rc = draft ? edit(path, draft, revise_runs, revised, err) : -1;

@@ -26,8 +26,9 @@ int adv_merge(const struct adv_merge_request *request, struct adv_merge_outcome 
 int adv_merge_import(const struct adv_merge_request *request, const char *other, size_t *runs,
                      struct adv_error *err);
 
-/* Resolves the runs of the project file at path again, and counts those that gained by it. */
-int adv_merge_revise(const char *path, int64_t wait_ns, size_t *revised, struct adv_error *err);
+/* Resolves the runs of a project directory or file again, if there is anywhere new to look, and
+ * counts those that gained by it. */
+int adv_merge_revise(const char *project, int64_t wait_ns, size_t *revised, struct adv_error *err);
 
 /* The project file at path, or NULL in *store if there is none. */
 int adv_merge_open_existing(const char *path, struct adv_store **store, struct adv_error *err);

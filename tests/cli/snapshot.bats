@@ -165,6 +165,8 @@ refused() {
     located='any(.rows[]; .kind == "function" and .function == "main" and .line == 22)'
     assert_report survey "$located | not" --show-functions
     assert_report survey "$located" --show-functions --search-dir sym=objects
+    advmpi --mark-up-loops --select top=1 --search-dir sym=objects
+    assert_report survey "$located" --show-functions
 }
 
 @test "the source with the longest matching path is taken, and a newer one is flagged" {
