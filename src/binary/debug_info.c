@@ -9,6 +9,7 @@
 #include "base/map.h"
 #include "base/memory.h"
 #include "binary/debug_file.h"
+#include "binary/debug_sources.h"
 #include "binary/die.h"
 #include "binary/split.h"
 
@@ -60,13 +61,6 @@ static void add_source(struct adv_debug_info *info, const char *name, const char
     info->sources = adv_grow(info->sources, &info->source_capacity, info->source_count + 1,
                              sizeof *info->sources);
     info->sources[info->source_count++] = (struct adv_debug_source){name, adv_intern(path)};
-}
-
-const struct adv_debug_source *adv_debug_info_sources(const struct adv_debug_info *info,
-                                                      size_t *count)
-{
-    *count = info->source_count;
-    return info->sources;
 }
 
 static void open_shared(struct adv_debug_info *info)
@@ -184,6 +178,22 @@ struct adv_unit *adv_debug_info_unit_at(struct adv_debug_info *info, uint64_t ad
     adv_extents_sort(&unit->extents);
     unit->indexed = true;
     return unit;
+}
+
+struct adv_debug_source *adv_debug_sources_find(struct adv_elf *elf, const char *path,
+                                                const uint64_t *addresses, size_t address_count,
+                                                size_t *count)
+{
+    struct adv_debug_info *info = adv_debug_info_new(elf, path);
+    struct adv_debug_source *sources;
+
+    for (size_t i = 0; i < address_count; i++)
+        adv_debug_info_unit_at(info, addresses[i]);
+    sources = info->sources;
+    *count = info->source_count;
+    info->sources = NULL;
+    adv_debug_info_free(info);
+    return sources;
 }
 
 bool adv_unit_is_fortran(const struct adv_unit *unit)

@@ -18,16 +18,6 @@ struct adv_line {
 struct adv_debug_info *adv_debug_info_new(struct adv_elf *elf, const char *path);
 void adv_debug_info_free(struct adv_debug_info *info);
 
-/* A file beside the module's own that the DWARF came from. Texts are interned. */
-struct adv_debug_source {
-    const char *name; /* a search directory that holds it under this name has it found */
-    const char *path;
-};
-
-/* Those of the units that have been asked for so far. */
-const struct adv_debug_source *adv_debug_info_sources(const struct adv_debug_info *info,
-                                                      size_t *count);
-
 /* Or NULL. Owned by info. */
 struct adv_unit *adv_debug_info_unit_at(struct adv_debug_info *info, uint64_t address);
 

@@ -14,7 +14,8 @@
 #include "base/intern.h"
 #include "base/log.h"
 #include "base/map.h"
-#include "binary/debug_info.h"
+#include "base/memory.h"
+#include "binary/debug_sources.h"
 #include "binary/moved.h"
 #include "binary/search.h"
 #include "merge/sources.h"
@@ -94,24 +95,28 @@ static int add_file(struct adv_store *into, struct adv_cached_row row, const cha
 
 /* Of split DWARF, only the files of the units that the run has points in. */
 static int add_debug_files(struct adv_store *into, const struct adv_run *run, int64_t module,
-                           struct adv_debug_info *info, struct adv_error *err)
+                           struct adv_elf *elf, const char *path, struct adv_error *err)
 {
     const struct adv_module_row *binary = adv_profile_row(&run->profile, ADV_MODULES, module);
     const struct adv_table *points = &run->profile.tables[ADV_POINTS];
-    const struct adv_debug_source *files;
+    uint64_t *addresses = adv_alloc(points->count, sizeof *addresses);
+    size_t address_count = 0;
+    struct adv_debug_source *files;
     size_t count;
     int rc = 0;
 
     for (size_t i = 0; i < points->count; i++) {
         const struct adv_point_row *point = adv_table_row(points, i);
         if (point->kind == ADV_POINT_CODE && point->module == module)
-            adv_debug_info_unit_at(info, (uint64_t)point->address);
+            addresses[address_count++] = (uint64_t)point->address;
     }
-    files = adv_debug_info_sources(info, &count);
+    files = adv_debug_sources_find(elf, path, addresses, address_count, &count);
     for (size_t i = 0; rc == 0 && i < count; i++) {
         struct adv_cached_row row = {ADV_CACHED_DEBUG, binary->build_id, files[i].name, 0, 0, NULL};
         rc = add_file(into, row, files[i].path, err);
     }
+    free(files);
+    free(addresses);
     return rc;
 }
 
@@ -132,7 +137,6 @@ static int add_binary(struct adv_store *into, const struct adv_run *run, int64_t
     const struct adv_module_row *binary = adv_profile_row(&run->profile, ADV_MODULES, module);
     struct adv_cached_row row = {ADV_CACHED_BINARY, binary->build_id, binary->path, 0, 0, NULL};
     const char *path = binary->path;
-    struct adv_debug_info *info;
     struct adv_error reason;
     struct adv_elf *elf;
     int rc;
@@ -145,9 +149,8 @@ static int add_binary(struct adv_store *into, const struct adv_run *run, int64_t
                      reason.text);
         return 0;
     }
-    info = adv_debug_info_new(elf, path);
-    rc = add_file(into, row, path, err) < 0 ? -1 : add_debug_files(into, run, module, info, err);
-    adv_debug_info_free(info);
+    rc = add_file(into, row, path, err) < 0 ? -1
+                                            : add_debug_files(into, run, module, elf, path, err);
     adv_elf_close(elf);
     return rc;
 }
