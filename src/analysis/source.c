@@ -11,7 +11,7 @@
 
 #define MAX_PLACES 200
 #define MAX_PLAIN_LINES 300 /* of one place; lines with samples are never left out */
-#define CONTEXT_LINES 3
+#define CONTEXT_LINES 5
 #define BRIDGED_LINES 20 /* a shorter gap between two lines of a place is filled */
 #define LEAST_SELF_SHARE 0.001
 #define LEAST_TOTAL_SHARE 0.01

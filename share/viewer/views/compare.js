@@ -1,7 +1,9 @@
 // The run beside a baseline. The rows are those of --report diff: see src/report/html_compare.c.
 import { project } from "../data.js";
 import { fill, h } from "../dom.js";
-import { MISSING, baseName, fixed, known, percent, placeName, placeSource, plural, seconds, secondsUpTo } from "../format.js";
+import {
+  MISSING, baseName, fixed, known, percent, placeName, placeSource, plural, seconds, secondsUpTo,
+} from "../format.js";
 import { go } from "../state.js";
 import { DataTable } from "../table.js";
 import { badge, card, copyable, empty, extent, legend, segmented } from "../widgets.js";
@@ -23,14 +25,24 @@ const METRICS = [
   ["vectorized_fraction", "Vectorized time"],
 ];
 
+/** @type {import("../table.js").Column} */
+const PROGRAM = { key: "program", title: "Program", value: (row) => baseName(row.program ?? "") };
+
 /** @param {Format} format @returns {Format} */
 function signed(format) {
-  return (value) => (known(value) && value !== 0 ? `${value < 0 ? "−" : "+"}${format(Math.abs(value))}` : format(value));
+  return (value) =>
+    (known(value) && value !== 0 ? `${value < 0 ? "−" : "+"}${format(Math.abs(value))}` : format(value));
 }
 
 /** @param {Row} row of the runs report, or of the table of baselines */
 function nameOf(row) {
   return `Run ${row.id}${row.baseline_run === FOREIGN ? " of another project" : ""}`;
+}
+
+/** @param {Row} row */
+function titleOf(row) {
+  const program = baseName(row.command?.split(" ")[0] ?? "").slice(0, 24);
+  return `${nameOf(row)}: ${program}, ${plural(row.world_size, "rank")}, ${seconds(row.elapsed_s)}`;
 }
 
 /** @param {Row} baseline @param {Row} info */
@@ -39,7 +51,7 @@ function headline(baseline, info) {
   if (!known(speedup)) return "One of these runs is partial, so their elapsed times cannot be compared.";
   const change = percent(Math.abs(1 / speedup - 1), 1);
   return `${nameOf(info)} took ${change} ${speedup >= 1 ? "less" : "more"} time than ` +
-    `${nameOf(baseline).toLowerCase()}: a speedup of ${fixed(speedup, 2)}.`;
+    `${nameOf(baseline).toLowerCase()}${speedup > 1.005 ? `: a speedup of ${fixed(speedup, 2)}` : ""}.`;
 }
 
 /** @param {Row} baseline @param {Run} run */
@@ -52,7 +64,8 @@ function sideBySide(baseline, run) {
   const described = [
     ["Command", (row) => h("code", {}, row.command)],
     ["Size", ranks],
-    ["Elapsed", (row) => [seconds(row.elapsed_s), row.status !== "complete" && [" ", badge(row.status, "warn")]].flat()],
+    ["Elapsed", (row) =>
+      [seconds(row.elapsed_s), " ", row.status !== "complete" && badge(row.status, "warn")]],
   ];
   const lines = [
     ...described.map(([title, cell]) => [title, cell(baseline), cell(run.info)]),
@@ -60,7 +73,8 @@ function sideBySide(baseline, run) {
       .map(([name, title]) => [title, percent(other?.metric(name)), percent(run.metric(name))]),
   ];
   return h("table", { class: "pair" },
-    h("thead", {}, h("tr", {}, h("td"), h("th", { scope: "col" }, `Baseline: ${nameOf(baseline).toLowerCase()}`),
+    h("thead", {}, h("tr", {}, h("td"),
+      h("th", { scope: "col" }, `Baseline: ${nameOf(baseline).toLowerCase()}`),
       h("th", { scope: "col" }, nameOf(run.info)))),
     h("tbody", {}, lines.map(([title, before, after]) =>
       h("tr", {}, h("th", { scope: "row" }, title), h("td", {}, before), h("td", {}, after)))));
@@ -68,8 +82,11 @@ function sideBySide(baseline, run) {
 
 /** @param {Row} row @param {number} largest */
 function changeBar({ change_s: change, significant }, largest) {
+  const share = Math.abs(change) / largest / 2;
   return h("span", { class: `change ${change < 0 ? "less" : "more"} ${significant ? "" : "faint"}` },
-    h("span", { style: { width: extent(Math.abs(change) / largest / 2), background: `var(${change < 0 ? LESS : MORE})` } }));
+    h("span", {
+      style: { width: extent(share), background: `var(${change < 0 ? LESS : MORE})` },
+    }));
 }
 
 /** @param {Row} row */
@@ -95,13 +112,20 @@ function changeTable(rows) {
       { key: "function", title: "Place", class: "name", value: placeName },
       { key: "kind", title: "Kind", class: "wide" },
       { key: "source", title: "Source", class: "wide", value: placeSource },
-      ...(programs.size > 1 ? [{ key: "program", title: "Program", value: (/** @type {Row} */ row) => baseName(row.program ?? "") }] : []),
+      ...(programs.size > 1 ? [PROGRAM] : []),
       { key: "baseline_s", title: "Baseline", tip: "Self time in the baseline", format: time, class: "wide" },
       { key: "self_s", title: "This run", tip: "Self time in this run", format: time, class: "wide" },
       { key: "change_s", title: "Change", format: signed(time) },
-      { key: "bar", title: "Size of change", class: "wide", format: String, value: (row) => Math.abs(row.change_s), cell: (row) => changeBar(row, largest) },
-      { key: "significant", title: "Significant", tip: "The change is beyond three standard deviations of sampling noise", cell: significance },
-      { key: "match", title: "Match", class: "wide", tip: "How the two were paired: by id, name, line, order or address; else new or gone" },
+      {
+        key: "bar",
+        title: "Size of change",
+        class: "wide",
+        format: String,
+        value: (row) => Math.abs(row.change_s),
+        cell: (row) => changeBar(row, largest),
+      },
+      { key: "significant", title: "Significant", tip: "Beyond sampling noise", cell: significance },
+      { key: "match", title: "Match", class: "wide", tip: "What paired the two; else new or gone" },
     ],
   });
   return table.element;
@@ -115,12 +139,13 @@ function comparison(run, baseline) {
   return {
     overall: [
       h("p", { class: "compare-verdict" }, headline(baseline, run.info)),
-      known(strong) && h("p", {}, `Scaling efficiency is ${percent(strong)} if both solved the same problem, ` +
+      known(strong) && h("p", {},
+        `Scaling efficiency is ${percent(strong)} if both solved the same problem, ` +
         `and ${percent(weak)} if the problem grew with the ranks.`),
       sideBySide(baseline, run),
     ],
     places: card("What changed",
-      `Self time of each loop, function and MPI call, largest change first. ${note ?? ""}`,
+      `CPU time in each loop, function and MPI call itself, largest change first. ${note ?? ""}`,
       changes.length === 0 ? empty("There is nothing to compare: a run has no samples, or could not be read.")
         : [changeTable(changes), legend([[LESS, "less time"], [MORE, "more time"]])]),
   };
@@ -130,7 +155,7 @@ function comparison(run, baseline) {
 function absent(run, id) {
   const directory = project.project_dir ? ` --project-dir ${project.project_dir}` : "";
   return [
-    h("p", {}, "To stay small, the page compares a run only with those close to it. This makes a page for this pair:"),
+    h("p", {}, "The page compares a run only with those close to it. This makes a page for this pair:"),
     copyable(`advmpi --report diff${directory} --run ${run.id} --baseline :${id} --report-output diff.html`),
   ];
 }
@@ -141,7 +166,8 @@ function usualBaseline(run) {
   /** @param {Row} row */
   const program = (row) => row.command?.split(" ")[0];
   const alike = baselines.filter((row) => program(row) === program(run.info));
-  return baselines.find((row) => row.given) ?? alike.find((row) => row.id < run.id) ?? alike[0] ?? baselines[0];
+  return baselines.find((row) => row.given) ??
+    alike.find((row) => row.id < run.id) ?? alike[0] ?? baselines[0];
 }
 
 /** @type {import("../state.js").View} */
@@ -153,13 +179,14 @@ export const compare = {
   applies: (run) => run.table("baselines").count > 0,
   render({ run, state, watch }) {
     const held = new Map(run.rows("baselines").map((row) => [row.baseline_run, row]));
-    const others = new Map([...project.runs.filter((other) => other !== run).map(({ listed }) => listed), ...held.values()]
-      .map((row) => [row.baseline_run ?? row.id, row]));
+    const listed = project.runs.filter((other) => other !== run).map((other) => other.listed);
+    const others = new Map([...listed, ...held.values()].map((row) => [row.baseline_run ?? row.id, row]));
     const overall = h("div", { class: "compare" });
     const places = h("div");
-    const choice = h("select", { id: "baseline", onchange: () => go({ options: { baseline: choice.value } }) },
-      [...others].map(([key, row]) => h("option", { value: key },
-        `${nameOf(row)}: ${baseName(row.command?.split(" ")[0] ?? "")}, ${plural(row.world_size, "rank")}, ${seconds(row.elapsed_s)}`)));
+    const choice = h("select", {
+      id: "baseline",
+      onchange: (event) => go({ options: { baseline: event.target.value } }),
+    }, [...others].map(([key, row]) => h("option", { value: key }, titleOf(row))));
 
     function draw() {
       const asked = Number(state.options.baseline);
@@ -174,7 +201,8 @@ export const compare = {
     draw();
     watch(["options"], draw);
     return [
-      card("Compare", null, h("label", { class: "toolbar baseline-choice" }, `Run ${run.id} against`, choice), overall),
+      card("Compare", null,
+        h("label", { class: "toolbar baseline-choice" }, `Run ${run.id} against`, choice), overall),
       places,
     ];
   },

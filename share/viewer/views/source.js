@@ -27,10 +27,10 @@ function figure(name, ...value) {
 }
 
 /** @param {Row} place */
-function verdict({ vectorized, isa, vector_bits: bits, fma, data_types: types }) {
+function verdict({ vectorized, isa, vector_bits: bits, fma, data_types: types, innermost }) {
   const kind = [isa, bits && `${bits}-bit`, fma && "FMA"].filter(Boolean).join(" ");
   return figure("Vectors",
-    vectorized ? badge(kind || "vectorized", "good") : badge("scalar", "warn"),
+    vectorized ? badge(kind || "vectorized", "good") : badge("scalar", innermost ? "warn" : "plain"),
     types && h("span", { class: "muted" }, ` ${types}`));
 }
 

@@ -23,8 +23,10 @@ export class Listing {
     /** @type {(row: Row) => void} */
     this.listener = () => {};
     this.lines = rows.map((row, index) =>
-      h("tr", { tabindex: index === this.at ? 0 : -1, onclick: (event) => event.target.closest("button") || this.choose(index) },
-        columns.map(({ key, cell }) => h("td", { "data-key": key }, cell(row)))));
+      h("tr", {
+        tabindex: index === this.at ? 0 : -1,
+        onclick: (event) => event.target.closest("button") || this.choose(index),
+      }, columns.map(({ key, cell }) => h("td", { "data-key": key }, cell(row)))));
     const body = this.lines.map((line, index) => {
       const text = gap(rows[index], rows[index - 1]);
       return [text && h("tr", { class: "gap" }, h("td", { colspan: columns.length }, text)), line];

@@ -34,7 +34,11 @@ function heatColumns(rows, time) {
       cell: (/** @type {Row} */ row) => row.self_s > 0 &&
         h("span", { class: "heat", style: { "--heat": extent(row.self_s / most) } }, time(row.self_s)),
     },
-    { key: "samples", title: "Samples", cell: (/** @type {Row} */ row) => row.samples > 0 && count(row.samples) },
+    {
+      key: "samples",
+      title: "Samples",
+      cell: (/** @type {Row} */ row) => row.samples > 0 && count(row.samples),
+    },
   ];
 }
 
@@ -96,7 +100,7 @@ export function sourcePane(place, lines, time) {
 /** @param {Row} place */
 function whyNoListing(place) {
   if (place.address === null) return "There is no machine code to show.";
-  if (place.self_s === 0) return "No sample fell on its own instructions: its time is in what it contains or calls.";
+  if (place.self_s === 0) return "It has no samples of its own: its time is in what it contains or calls.";
   return "The run holds no instructions for this place. Only the hottest code is stored, " +
     "and only if its binary can be read when the run is merged.";
 }

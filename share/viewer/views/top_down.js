@@ -14,7 +14,10 @@ const GROUPINGS = [["loop", "Loops"], ["function", "Functions"], ["module", "Mod
 
 /** @param {Node} node */
 function details(node) {
-  if (!node.parent) return h("span", { class: "muted" }, "Click a bar to zoom in on it.");
+  if (!node.parent) {
+    return h("span", { class: "muted" },
+      "Click a bar to zoom in on it. Thin bars are loops and start-up code that pass all their time on.");
+  }
   const { place } = node;
   return [
     h("strong", {}, node.name),
@@ -31,7 +34,8 @@ function explorer(nodes) {
   const flame = new Flame(nodes[0], colours, select);
   const tree = new Tree(nodes, colours, select);
   const selection = h("p", { class: "selection", "aria-live": "polite" }, details(nodes[0]));
-  const reset = h("button", { id: "zoom-out", hidden: true, onclick: () => flame.zoom(nodes[0]) }, "Zoom out");
+  const reset = h("button", { id: "zoom-out", hidden: true, onclick: () => flame.zoom(nodes[0]) },
+    "Zoom out");
   /** @type {[string, string][]} */
   const key = [...colours].map(([family, colour]) => [colour, family]);
 

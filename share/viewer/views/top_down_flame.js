@@ -4,18 +4,34 @@ import { percent, seconds } from "../format.js";
 import { hideTip, showTip } from "../tooltip.js";
 
 /** @typedef {import("./top_down_nodes.js").Node} Node */
-/** @typedef {{node: Node, x: number, width: number, level: number}} Box */
+/** @typedef {{node: Node, x: number, y: number, width: number, height: number}} Box */
 
 const ROW = 20;
 const LEAST_WIDTH = 1;
 const LEAST_LABELLED = 28;
-const MAX_LEVELS = 150;
+const THIN_ROW = 5;
+const MAX_HEIGHT = 3000;
 const CALLERS_SHOWN = 2;
 export const OTHER_COLOUR = "--setup";
 
-/** @param {Node} node */
-function labelOf({ name, source, place }) {
-  return place?.kind === "loop" && place.line ? `${name} at ${source}` : name;
+/** Ever shorter ones. The end of a qualified name says most. @param {Node} node */
+function labelsOf({ name, source, place }) {
+  if (place?.kind === "loop") {
+    const offset = /[+@]0x\w+$/.exec(name)?.[0] ?? "";
+    return place.line ? [`${name} at ${source}`, `loop at ${source}`, `loop :${place.line}`, "loop"]
+      : [name, `loop ${offset}`, "loop"];
+  }
+  const parts = name.split("::");
+  return name.includes("<") ? [name] : parts.map((_, index) => parts.slice(index).join("::"));
+}
+
+/**
+ * A trunk of such nodes would push the branches out of sight.
+ * @param {Node} node @param {Node} focus
+ */
+function onlyPassesOn({ name, place, children, total_s: total, matches }, focus) {
+  return (place?.kind === "loop" || /^(_start$|__libc_start)/.test(name)) && !matches &&
+    total > 0.9 * focus.total_s && children[0]?.total_s > 0.995 * total;
 }
 
 /** @param {Node} node */
@@ -28,25 +44,27 @@ function layOut(focus, width) {
   /** @type {Box[]} */
   const boxes = [];
   for (let node = focus.parent; node && boxes.length < CALLERS_SHOWN; node = node.parent) {
-    boxes.unshift({ node, x: 0, width, level: 0 });
+    boxes.unshift({ node, x: 0, y: 0, width, height: ROW });
   }
-  boxes.push({ node: focus, x: 0, width, level: 0 });
-  boxes.forEach((box, level) => (box.level = level));
+  boxes.push({ node: focus, x: 0, y: 0, width, height: ROW });
+  boxes.forEach((box, level) => (box.y = level * ROW));
   for (let index = boxes.length - 1; index < boxes.length; index++) {
-    const { node, level } = boxes[index];
+    const { node } = boxes[index];
+    const y = boxes[index].y + boxes[index].height;
     let { x } = boxes[index];
     for (const child of node.children) {
       const share = width * child.total_s / focus.total_s;
-      if (!(share >= LEAST_WIDTH) || level + 1 >= MAX_LEVELS) break;
-      boxes.push({ node: child, x, width: share, level: level + 1 });
+      if (!(share >= LEAST_WIDTH) || y >= MAX_HEIGHT) break;
+      boxes.push({ node: child, x, y, width: share, height: onlyPassesOn(child, focus) ? THIN_ROW : ROW });
       x += share;
     }
   }
   return boxes;
 }
 
-/** @param {CanvasRenderingContext2D} pen @param {string} text @param {number} room */
-function fitted(pen, text, room) {
+/** @param {CanvasRenderingContext2D} pen @param {string[]} labels @param {number} room */
+function fitted(pen, labels, room) {
+  const text = labels.find((label) => pen.measureText(label).width <= room) ?? labels[labels.length - 1];
   const { width } = pen.measureText(text);
   return width <= room ? text : `${text.slice(0, Math.max(0, text.length * room / width - 2))}…`;
 }
@@ -98,7 +116,7 @@ export class Flame {
     const pen = this.canvas.getContext("2d");
     if (!pen || width === 0) return;
     this.boxes = layOut(this.focus, width);
-    const height = ROW * (this.boxes[this.boxes.length - 1].level + 1);
+    const height = this.boxes.reduce((most, box) => Math.max(most, box.y + box.height), 0);
     const ink = token("--text");
     const other = token(OTHER_COLOUR);
     const fills = new Map([...this.colours].map(([family, name]) => [family, token(name)]));
@@ -106,34 +124,41 @@ export class Flame {
     this.canvas.height = height * devicePixelRatio;
     this.canvas.style.height = `${height}px`;
     pen.scale(devicePixelRatio, devicePixelRatio);
-    Object.assign(pen, { font: `12px ${token("--sans")}`, textBaseline: "middle", strokeStyle: ink, lineWidth: 2 });
+    pen.font = `12px ${token("--sans")}`;
+    Object.assign(pen, { textBaseline: "middle", strokeStyle: ink, lineWidth: 2 });
     for (const box of this.boxes) this.paintBox(pen, box, fills.get(box.node.family) ?? other, ink);
   }
 
-  /** @private @param {CanvasRenderingContext2D} pen @param {Box} box @param {string} colour @param {string} ink */
-  paintBox(pen, { node, x, width, level }, colour, ink) {
+  /**
+   * @private
+   * @param {CanvasRenderingContext2D} pen @param {Box} box @param {string} colour @param {string} ink
+   */
+  paintBox(pen, { node, x, y, width, height }, colour, ink) {
     const faded = this.searching ? !node.matches : node.depth < this.focus.depth;
-    const y = level * ROW;
     pen.globalAlpha = faded ? 0.12 : node.place?.kind === "loop" ? 0.32 : 0.52;
     pen.fillStyle = colour;
-    pen.fillRect(x, y, Math.max(LEAST_WIDTH, width - 1), ROW - 1);
+    pen.fillRect(x, y, Math.max(LEAST_WIDTH, width - 1), height - 1);
     pen.globalAlpha = faded ? 0.6 : 1;
-    if (node === this.selected && node !== this.root) pen.strokeRect(x + 1, y + 1, Math.max(0, width - 3), ROW - 3);
+    if (node === this.selected && node !== this.root) {
+      pen.strokeRect(x + 1, y + 1, Math.max(0, width - 3), height - 3);
+    }
     pen.fillStyle = ink;
-    if (width >= LEAST_LABELLED) pen.fillText(fitted(pen, labelOf(node), width - 10), x + 5, y + ROW / 2);
+    if (width >= LEAST_LABELLED && height === ROW) {
+      pen.fillText(fitted(pen, labelsOf(node), width - 10), x + 5, y + ROW / 2);
+    }
   }
 
   /** @private @param {MouseEvent} event */
   nodeAt({ offsetX, offsetY }) {
-    return this.boxes.find(({ x, width, level }) =>
-      level === Math.floor(offsetY / ROW) && offsetX >= x && offsetX < x + width)?.node;
+    return this.boxes.find(({ x, y, width, height }) =>
+      offsetY >= y && offsetY < y + height && offsetX >= x && offsetX < x + width)?.node;
   }
 
   /** @private @param {MouseEvent} event */
   hover(event) {
     const node = this.nodeAt(event);
     this.canvas.style.cursor = node ? "pointer" : "";
-    if (node) showTip(event, h("strong", {}, node.name), `\n${[node.source, describe(node)].filter(Boolean).join("\n")}`);
+    if (node) showTip(event, h("strong", {}, node.name), ` ${node.source}\n${describe(node)}`);
     else hideTip();
   }
 

@@ -72,12 +72,13 @@ export function buildNodes(rows, by) {
     let at = indexOf[row.parent_node] ?? 0;
     if (row.parent_node === null) {
       nodes[0].total_s += row.total_s;
-      if (severalPrograms) at = enter(0, row.program, row, () => nodeUnder(nodes[0], baseName(row.program ?? "?")));
+      const program = row.program ?? "[unknown]";
+      if (severalPrograms) at = enter(0, program, row, () => nodeUnder(nodes[0], baseName(program)));
     }
     const parent = nodes[at];
-    if (by === "module") {
-      if (family !== parent.family) at = enter(at, family, row, () => nodeUnder(parent, family, null, family));
-    } else if (by === "loop" || row.kind !== "loop") {
+    if (by === "module" && family !== parent.family) {
+      at = enter(at, family, row, () => nodeUnder(parent, family, null, family));
+    } else if (by === "loop" || (by === "function" && row.kind !== "loop")) {
       at = enter(at, row.id, row, () => nodeUnder(parent, nameOf(row), row, family));
     }
     nodes[at].self_s += row.self_s;

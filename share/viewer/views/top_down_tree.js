@@ -48,8 +48,9 @@ export class Tree {
     this.searching = searching;
     this.open = new Set(this.nodes.filter(({ children }) =>
       children.some((child) => (searching ? child.leads : child.total_s >= least))));
-    this.element.scrollTop = 0;
     this.flatten();
+    this.element.scrollTop = ROW * (this.shown.findIndex((node) => node.matches) - 2);
+    this.draw();
   }
 
   /** @param {Node} node */
@@ -91,7 +92,8 @@ export class Tree {
 
   /** @private */
   draw() {
-    const first = Math.max(0, Math.min(Math.floor(this.element.scrollTop / ROW), this.shown.length - ROWS_DRAWN));
+    const scrolled = Math.floor(this.element.scrollTop / ROW);
+    const first = Math.max(0, Math.min(scrolled, this.shown.length - ROWS_DRAWN));
     const rows = this.shown.slice(first, first + ROWS_DRAWN);
     this.body.style.height = `${ROW * this.shown.length}px`;
     this.body.style.paddingTop = `${ROW * first}px`;
@@ -116,9 +118,11 @@ export class Tree {
       onclick: (event) => (event.target.closest(".twist") ? this.toggle(node) : this.onSelect(node)),
     },
     cell("total_s", this.time(node.total_s)),
-    cell("share", meter(node.fraction, this.colours.get(node.family) ?? OTHER_COLOUR), h("span", {}, percent(node.fraction, 1))),
+    cell("share", meter(node.fraction, this.colours.get(node.family) ?? OTHER_COLOUR),
+      h("span", {}, percent(node.fraction, 1))),
     cell("self_s", node.self_s > 0 ? this.time(node.self_s) : h("span", { class: "muted" }, this.time(0))),
-    this.blocks && cell("blocked_s", h("span", { class: node.blocked_s === 0 && "muted" }, this.time(node.blocked_s))),
+    this.blocks && cell("blocked_s",
+      h("span", { class: node.blocked_s === 0 && "muted" }, this.time(node.blocked_s))),
     cell("name", h("span", { class: "twist" }), h("span", { class: "label" }, node.name), " ",
       h("span", { class: "muted" }, node.source)));
   }
