@@ -39,7 +39,8 @@ def add_module(root: Path, path: Path, done: Dict[str, str], importers: Tuple[st
     stray = re.search(r"^(?:import|export)\b.*|(?i:</script|<!--)", body, re.M)
     if stray:
         sys.exit(f"{path}: cannot bundle: {stray.group()}")
-    done[name] = f'modules["{name}"] = (() => {{\n{body}return {{ {", ".join(exports)} }};\n}})();\n'
+    body += f"return {{ {', '.join(exports)} }};\n"
+    done[name] = f'modules["{name}"] = (() => {{\n{body}}})();\n'
     return name
 
 

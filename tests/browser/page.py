@@ -106,7 +106,7 @@ class Page:
         """The drawn rows of a DataTable, each as the texts of its cells by column key."""
         return self.script("""
             return [...document.querySelectorAll(`[data-table="${arguments[0]}"] tbody tr`)].map(
-              (row) => Object.fromEntries([...row.cells].map((c) => [c.dataset.key, c.textContent])))
+              (tr) => Object.fromEntries([...tr.cells].map((c) => [c.dataset.key, c.textContent])))
             """, name)
 
     def complaints(self):

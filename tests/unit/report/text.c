@@ -102,7 +102,7 @@ TEST(the_hint_quotes_the_project_directory)
 {
     begin_example("solve");
     ASSERT_HAS(render_request(request_for(ADV_REPORT_SUMMARY, ADV_FORMAT_TEXT), "it's/advmpi.h5"),
-               "advmpi --report advice --project-dir 'it'\\''s'\n");
+               "advmpi -R summary -r 'it'\\''s' --report-output report.html\n");
 }
 
 TEST(the_survey_leaves_out_idle_functions_and_empty_columns)
