@@ -28,9 +28,10 @@ function evidence(run, finding) {
   return h("p", { class: "evidence" }, h("span", { class: "muted" }, "Evidence"), links);
 }
 
-/** A line must not break after the hyphen of -march=native. @param {string} text */
-function withOptions(text) {
-  return text.split(/( )/).map((word) => (/^--?[a-zA-Z]/.test(word) ? h("span", { class: "option" }, word) : word));
+/** No line may break inside "-march=native" or "1.2 s". @param {string} text */
+function withUnbrokenParts(text) {
+  return text.split(/(\B--?[a-zA-Z][\w=-]{0,24}|\d s\b)/)
+    .map((part, index) => (index % 2 ? h("span", { class: "unbroken" }, part) : part));
 }
 
 /** @param {Run} run */
@@ -40,7 +41,7 @@ export function adviceCard(run) {
     h("ol", { class: "advice" }, findings.map((finding) => h("li", { "data-rule": finding.rule },
       h("div", {},
         h("h3", {}, finding.action),
-        h("p", { class: "text" }, withOptions(finding.text ?? "")),
+        h("p", { class: "text" }, withUnbrokenParts(finding.text ?? "")),
         evidence(run, finding)),
       known(finding.gain_s) && h("p", { class: "gain" },
         h("strong", {}, `up to ${seconds(finding.gain_s)}`),
