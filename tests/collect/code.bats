@@ -72,3 +72,15 @@ loop_id() {
     holds 'length > 5' <before.json
     cmp before.json after.json
 }
+
+@test "a run keeps its instructions when a late task extends it after the binary has gone" {
+    cc -O2 -g -o listed "$BATS_TEST_DIRNAME/programs/listed.c" -lm
+    export PMIX_NAMESPACE=7 OMPI_COMM_WORLD_SIZE=2
+    OMPI_COMM_WORLD_RANK=0 survey --no-auto-finalize -- ./listed
+    advmpi --merge
+    OMPI_COMM_WORLD_RANK=1 survey --no-auto-finalize -- true
+    rm listed
+    advmpi --merge
+    advmpi --report assembly --format json |
+        holds '.run.profiled_ranks == "0-1" and any(.rows[]; .function == "damp" and .samples > 0)'
+}

@@ -86,7 +86,9 @@ export function buildNodes(rows, by) {
     indexOf[row.node] = at;
   }
   nodes[0].fraction = severalPrograms ? null : 1;
-  for (const node of nodes) node.children.sort((a, b) => b.total_s - a.total_s);
+  for (const { children } of nodes) {
+    if (children.length > 1) children.sort((a, b) => b.total_s - a.total_s);
+  }
   return nodes;
 }
 
@@ -100,8 +102,8 @@ export function search(nodes, query) {
   const covered = new Set();
   const found = { active: words.length > 0, count: 0, total_s: 0 };
   for (const node of nodes) {
-    const text = `${node.name} ${node.source}`.toLowerCase();
-    node.matches = found.active && node.depth > 0 && words.every((word) => text.includes(word));
+    const text = found.active && node.depth > 0 && `${node.name} ${node.source}`.toLowerCase();
+    node.matches = text !== false && words.every((word) => text.includes(word));
     node.leads = node.matches;
     found.count += Number(node.matches);
     if (node.matches && !covered.has(node.parent)) found.total_s += node.total_s;
