@@ -29,10 +29,10 @@ at_call() {
         and .last_line == $(line_of "$3") and .last_call_s >= 0 and .last_age_s >= 0)"
 }
 
-# in_work RANK: another.
+# in_work RANK: another. Dying takes the kernel a while, so the last sample may be of that.
 in_work() {
-    echo "(.rows[] | select(.rank == $1) | .last_kind == \"loop\" and .last_function == \"work\"
-        and .last_call == null and .last_age_s >= 0)"
+    echo "(.rows[] | select(.rank == $1) | .last_call == null and .last_age_s >= 0 and
+        (.last_kind == \"loop\" and .last_function == \"work\" or .last_function == \"die\"))"
 }
 
 # start COMMAND...: in the background, with its output in out and err. Sets JOB.

@@ -105,9 +105,11 @@ END
     assert_report summary '.run.slurm.step_id == 1' --run "job:$job.1"
 }
 
-# Slurm puts a requeued job off by two minutes, and does so only once its first life has ended.
+# Slurm puts a requeued job off by two minutes, and does so only once its first life has ended. A
+# start within the same second would find the job's credential revoked.
 has_restarted() {
-    test -e started.1 || { scontrol update "JobId=$1" StartTime=now 2>/dev/null; sleep 1; false; }
+    sleep 1.1
+    test -e started.1 || { scontrol update "JobId=$1" StartTime=now 2>/dev/null && false; }
 }
 
 @test "a requeued job is a new run, and Slurm tells which steps and jobs are over" {
