@@ -4,4 +4,8 @@ export { loops } from "./views/loops.js";
 export { topDown } from "./views/top_down.js";
 export { compare } from "./views/compare.js";
 
+export { ranks } from "./views/ranks.js";
+export { mpi } from "./views/mpi.js";
+export { timeline } from "./views/timeline.js";
+export { threads } from "./views/threads.js";
 export { runDetails } from "./views/run.js";

@@ -23,6 +23,12 @@ struct adv_rank_mpi {
     double setup_wait_ns; /* in both of those */
 };
 
+/* The part of a rank's MPI time that neither waits nor starts or ends MPI. */
+static inline double adv_rank_transfer_ns(const struct adv_rank_mpi *mpi)
+{
+    return mpi->time_ns - mpi->wait_ns - (mpi->setup_ns - mpi->setup_wait_ns);
+}
+
 struct adv_calls {
     struct adv_waiting *waiting;
     struct adv_ledger functions;

@@ -24,6 +24,7 @@ static void split_time(struct adv_rank_result *row, const struct adv_rank_row *r
         busiest_ns = (double)rank->busiest_mpi_ns;
     row->mpi_s = mpi->time_ns / 1e9;
     row->wait_s = mpi->wait_ns / 1e9;
+    row->transfer_s = adv_figure_most(adv_rank_transfer_ns(mpi), 0) / 1e9;
     row->mpi_setup_s = mpi->setup_ns / 1e9;
     if (rank->elapsed_ns >= 0) {
         double compute_ns = (double)rank->elapsed_ns - busiest_ns;

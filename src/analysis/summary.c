@@ -20,7 +20,7 @@ static void add_rank(struct totals *totals, const struct adv_rank_result *rank,
     double in_mpi_s = rank->elapsed_s - rank->compute_s;
     /* Where several threads call MPI, the busiest is taken to be like the others. */
     double scale = rank->mpi_s > 0 ? in_mpi_s / rank->mpi_s : 0;
-    double transfer_ns = mpi->time_ns - mpi->wait_ns - (mpi->setup_ns - mpi->setup_wait_ns);
+    double transfer_ns = adv_rank_transfer_ns(mpi);
 
     adv_series_add(&totals->cpu, rank->cpu_s);
     adv_series_add(&totals->compute, rank->compute_s);

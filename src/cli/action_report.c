@@ -133,12 +133,25 @@ static const struct adv_table *table_of_view(void *view, enum adv_report report,
     return adv_view_table(view, report, err);
 }
 
+static struct adv_analysis *analysis_of_view(void *view, struct adv_error *err)
+{
+    return adv_view_analysis(view, err);
+}
+
+static struct adv_analysis *analysis_of_subject(void *source, struct adv_error *err)
+{
+    const struct subject *subject = source;
+
+    return adv_view_analysis(subject->view, err);
+}
+
 static struct adv_results open_other_run(void *context, int64_t id)
 {
     const struct subject *subject = context;
 
     return (struct adv_results){
         .table = table_of_view,
+        .analysis = analysis_of_view,
         .source = adv_view_new(adv_project_store(subject->project, id), id),
         .all_runs = adv_project_runs(subject->project),
     };
@@ -168,6 +181,7 @@ static int write_report(FILE *out, struct subject *subject, struct adv_error *er
 {
     struct adv_results results = {
         .table = table_of_subject,
+        .analysis = analysis_of_subject,
         .source = subject,
         .all_runs = adv_project_runs(subject->project),
         .project_file = adv_project_file(subject->project),

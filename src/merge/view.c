@@ -87,14 +87,21 @@ int adv_view_narrow_time(struct adv_view *view, struct adv_time_range range, str
     return view->range ? 0 : -1;
 }
 
+struct adv_analysis *adv_view_analysis(struct adv_view *view, struct adv_error *err)
+{
+    if (load(view, err) < 0)
+        return NULL;
+    if (!view->analysis)
+        view->analysis = adv_analysis_new(view->range ? adv_range_run(view->range) : &view->run);
+    return view->analysis;
+}
+
 static const struct adv_table *work_out(struct adv_view *view, enum adv_report report,
                                         struct adv_error *err)
 {
-    const struct adv_table *table;
+    struct adv_analysis *analysis = adv_view_analysis(view, err);
+    const struct adv_table *table = analysis ? adv_analysis_table(analysis, report, err) : NULL;
 
-    if (!view->analysis)
-        view->analysis = adv_analysis_new(view->range ? adv_range_run(view->range) : &view->run);
-    table = adv_analysis_table(view->analysis, report, err);
     if (!table || !view->range)
         return table;
     adv_table_copy(&view->stored[report], table);
@@ -112,9 +119,7 @@ static const struct adv_table *find_table(struct adv_view *view, enum adv_report
         found = adv_store_read(view->store, ADV_SHELF_REPORTS, view->id, stored, err);
     if (found > 0 && (report != ADV_REPORT_RUNS || stored->count == 1))
         return stored;
-    if (found < 0 || load(view, err) < 0)
-        return NULL;
-    return work_out(view, report, err);
+    return found < 0 ? NULL : work_out(view, report, err);
 }
 
 static const struct adv_table *with_marks(struct adv_view *view, const struct adv_table *survey)

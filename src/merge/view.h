@@ -18,6 +18,9 @@ int adv_view_narrow(struct adv_view *view, adv_rank_filter *keep, void *context,
 /* Leaves only that stretch of time. Call it once, after narrowing to ranks. */
 int adv_view_narrow_time(struct adv_view *view, struct adv_time_range range, struct adv_error *err);
 
+/* Owned by view. For what no report holds. */
+struct adv_analysis *adv_view_analysis(struct adv_view *view, struct adv_error *err);
+
 /* Owned by view. */
 const struct adv_table *adv_view_table(struct adv_view *view, enum adv_report report,
                                        struct adv_error *err);

@@ -191,7 +191,8 @@
     X(REAL, span_s, "the part of elapsed_s after MPI_Init and before MPI_Finalize") \
     X(REAL, useful_s, "the part of span_s outside MPI; with OpenMP, the mean work of its threads") \
     X(REAL, spin_s, "CPU time in the OpenMP runtime, summed over threads; null without OpenMP") \
-    X(REAL, queued_s, "time ready to run but without a CPU, of the thread that wanted one most")
+    X(REAL, queued_s, "time ready to run but without a CPU, of the thread that wanted one most") \
+    X(REAL, transfer_s, "the part of mpi_s that neither waits nor starts or ends MPI")
 
 #define ADV_IMBALANCE_RESULT_COLUMNS(X) \
     ADV_PLACE_RESULT_COLUMNS(X) \

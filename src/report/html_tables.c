@@ -1,5 +1,6 @@
 #include "report/html_tables.h"
 
+#include "report/html_charts.h"
 #include "report/html_columns.h"
 #include "report/html_compare.h"
 
@@ -18,6 +19,7 @@ static const struct embedded {
 
     {"mpi", .report = ADV_REPORT_MPI},           {"callsites", .report = ADV_REPORT_CALLSITES},
     {"sizes", .report = ADV_REPORT_SIZES},       {"ranks", .report = ADV_REPORT_RANKS},
+    {"threads", .build = adv_page_threads},      {"counters", .build = adv_page_counters},
 };
 
 static int write_table(FILE *out, const char *separator, const struct embedded *entry,
@@ -47,6 +49,8 @@ int adv_page_tables_write(FILE *out, const struct adv_page_run *run, struct adv_
         if (write_table(out, i ? ",\n" : "{", &embedded[i], run, err) < 0)
             return -1;
     }
+    if (adv_page_charts_write(out, run, err) < 0)
+        return -1;
     fputc('}', out);
     return 0;
 }

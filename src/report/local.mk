@@ -13,6 +13,7 @@ libreport_a_SOURCES = \
 	src/report/heading.c src/report/heading.h \
 	src/report/hint.c src/report/hint.h \
 	src/report/html.c src/report/html.h \
+	src/report/html_charts.c src/report/html_charts.h \
 	src/report/html_columns.c src/report/html_columns.h \
 	src/report/html_compare.c src/report/html_compare.h \
 	src/report/html_tables.c src/report/html_tables.h \
@@ -29,7 +30,7 @@ libreport_a_SOURCES = \
 	src/report/views.c src/report/views.h \
 	src/report/writers.h
 
-viewer_files = $(wildcard $(addprefix $(srcdir)/share/viewer/,*.html *.css *.js views/*))
+viewer_files = $(wildcard $(addprefix $(srcdir)/share/viewer/,*.html *.css *.js charts/* views/*))
 BUILT_SOURCES += share/viewer/bundle.inc
 CLEANFILES += share/viewer/bundle.inc
 EXTRA_DIST += share/build/bundle_viewer.py share/viewer/README.md share/viewer/jsconfig.json \

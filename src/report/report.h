@@ -13,6 +13,8 @@
 struct adv_results {
     /* Owned by the source. For ADV_REPORT_RUNS, the one row of the run. */
     const struct adv_table *(*table)(void *source, enum adv_report report, struct adv_error *err);
+    /* Owned by the source too. Needed by the HTML page alone, for its charts. */
+    struct adv_analysis *(*analysis)(void *source, struct adv_error *err);
     void *source;
     const struct adv_table *all_runs;      /* needed by the runs report alone */
     const char *project_file;              /* for hints, as the user would type it */
