@@ -21,6 +21,8 @@ struct adv_store {
     struct adv_table cached;  /* has no schema until it has been read */
     struct adv_store *lender; /* of cached files, or NULL */
 
+    uint64_t cursor_rows[ADV_TABLE_COUNT]; /* where each table's last cursor stopped, in any run */
+
     /* Of a draft. */
     int fd; /* else -1 */
     uint64_t reserved_bytes;
