@@ -28,7 +28,7 @@ dist_doc_DATA = share/doc/collecting.md share/doc/columns.md share/doc/comparing
 	share/doc/page.md share/doc/page.png \
 	share/doc/advice.md share/doc/advisor.md share/doc/imbalance.md \
 	share/doc/limits.md share/doc/mpi.md share/doc/ranks.md share/doc/recovery.md share/doc/reports.md share/doc/samplers.md share/doc/slurm.md share/doc/vectorization.md \
-	share/doc/snapshots.md share/doc/waiting.md
+	share/doc/snapshots.md share/doc/performance.md share/doc/waiting.md
 
 noinst_PROGRAMS += share/build/columns
 share_build_columns_SOURCES = share/build/columns.c

@@ -6,7 +6,8 @@ import { rowsInRange, siteKey } from "../ranged.js";
 import { go } from "../state.js";
 import { DataTable } from "../table.js";
 import { card, empty } from "../widgets.js";
-import { barColumn, greatestColumn, programColumn, restColour, siteName, siteSource, waitColumn } from "./mpi_columns.js";
+import { barColumn, greatestColumn, programColumn, restColour, waitColumn } from "./mpi_columns.js";
+import { siteName, siteSource } from "./mpi_columns.js";
 import { classCount, sizeCharts, sparkline } from "./mpi_sizes.js";
 import { trafficCard } from "./mpi_traffic.js";
 
@@ -63,6 +64,9 @@ function siteTable(context, rows, ranged) {
   /** @type {Map<string, Row[]>} */
   const bySite = new Map();
   for (const row of sizes) bySite.set(siteKey(row), [...(bySite.get(siteKey(row)) ?? []), row]);
+  /** A wait has the sizes of its requests, but no bytes of its own. @param {Row} row */
+  const meanSize = (row) =>
+    (row.mean_bytes === 0 && bySite.get(siteKey(row))?.some((size) => size.from_bytes > 0) ? null : row.mean_bytes);
   return new DataTable({
     name: "callsites", rows, sort: "time_s", search: "Search calls, callers and files",
     columns: [
@@ -73,7 +77,7 @@ function siteTable(context, rows, ranged) {
         key: "mean_bytes", title: "Mean size", format: bytes, class: "wide",
         tip: "Bytes in a call. The bars are its calls by size, small on the left",
         cell: (/** @type {Row} */ row) => h("span", { class: "call-sizes" },
-          sparkline(bySite.get(siteKey(row)) ?? [], classes), h("span", {}, bytes(row.mean_bytes))),
+          sparkline(bySite.get(siteKey(row)) ?? [], classes), h("span", {}, bytes(meanSize(row)))),
       }]),
     ],
     onSelect: (row) => choose(context, { call: row.call, site: String(row.address) }),
@@ -89,7 +93,7 @@ function sizesCard(context) {
   const subject = options.site && rows[0] ? `${siteName(rows[0])} (${siteSource(rows[0])})` : options.call;
   return card(subject ? `Message sizes of ${subject}` : "Message sizes",
     subject ? "Over the whole run. Select the row again for all calls."
-      : "Of all calls but those that start and end MPI, over the whole run. Select a function or a call site for its own.",
+      : "Over the whole run, without MPI's start and end. Select a function or a call site for its own.",
     rows.length === 0 && sizes.length > 0 ? empty("No such call was counted.") : sizeCharts(rows, classCount(sizes)));
 }
 

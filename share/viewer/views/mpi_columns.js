@@ -7,9 +7,10 @@ import { MISSING, baseName, functionName, known, percent, placeSource } from "..
 /** @typedef {import("../table.js").Column} Column */
 /** @typedef {(value: any) => string} Format */
 
-/** "MPI_Send in reverse_comm". @param {Row} site */
+/** "MPI_Send in Comm::reverse", without the outer namespaces. @param {Row} site */
 export function siteName(site) {
-  return site.function ? `${site.call} in ${functionName(site.function)}` : site.call;
+  if (!site.function) return site.call;
+  return `${site.call} in ${functionName(site.function).replace(/^(\w+::)+(?=\w+::)/, "")}`;
 }
 
 /** "comm.c:40", or the module and the address. @param {Row} site */
@@ -40,7 +41,7 @@ export function barColumn(rows) {
   const longest = rows.reduce((most, row) => Math.max(most, row.time_s), 0);
   return {
     key: "wait_fraction",
-    title: "Wait share",
+    title: "Time, and wait share",
     class: "wide",
     format: percent,
     value: (row) => (known(row.wait_s) && row.time_s > 0 ? row.wait_s / row.time_s : null),

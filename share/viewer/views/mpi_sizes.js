@@ -51,7 +51,8 @@ export function sizeCharts(rows, classes) {
   const most = Math.max(...bins.map(({ calls }) => calls));
   const [divisor, unit] = most >= 1e9 ? [1e9, " G"] : most >= 1e6 ? [1e6, " M"] : most >= 1e4 ? [1e3, " k"] : [1, ""];
   /** @type {import("../charts/axes.js").Tick[]} */
-  const ticks = bins.flatMap((_, index) => (index % (classes > 24 ? 5 : 3) === 1 ? [[index / classes, leastOf(index)]] : []));
+  const ticks = bins.flatMap((_, index) =>
+    (index % (classes > 24 ? 5 : 3) === 1 ? [[index / classes, leastOf(index)]] : []));
   /** @param {number} index */
   const describe = (index) => [
     index === 0 ? "No bytes" : `From ${leastOf(index)} to under ${leastOf(index + 1)}`,
@@ -62,7 +63,7 @@ export function sizeCharts(rows, classes) {
   const chart = (name, title, drawn) => withAxes(
     new Surface({ name, label: `${title} by size`, columns: classes, rows: 1, style: { height: "130px" }, describe },
       drawn.picture).element,
-    { title: "Bytes in a call; the first column is none", ticks }, { title, ticks: drawn.ticks });
+    { title: "Bytes in a call (first column: none)", ticks }, { title, ticks: drawn.ticks });
 
   return h("div", { class: "columns" },
     h("div", { class: "chart-group" },

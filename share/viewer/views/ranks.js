@@ -17,7 +17,8 @@ const MAX_BARS = 128;
 /** @param {Row} finding */
 function headline({ cause, slow_ranks: ranks, host, cores }) {
   const several = /[,-]/.test(ranks ?? "");
-  const who = `${several ? "Ranks" : "Rank"} ${ranks?.length > 60 ? `${ranks.slice(0, ranks.lastIndexOf(",", 60))},…` : ranks}`;
+  const list = ranks?.length > 60 ? `${ranks.slice(0, ranks.lastIndexOf(",", 60))},…` : ranks;
+  const who = `${several ? "Ranks" : "Rank"} ${list}`;
   /** @type {Record<string, string>} */
   const sentences = {
     work: `${who} ${several ? "have" : "has"} more work than the others`,
@@ -35,10 +36,13 @@ function findingItem(finding) {
   return h("li", {},
     h("h3", {}, headline(finding), " ", badge(`costs up to ${seconds(finding.gain_s)}`, "warn")),
     facts([
-      ["Where", known(finding.id) && h("a", { href: href({ view: "loops", place: finding.id, range: null }) }, placeLabel(finding))],
+      ["Where", known(finding.id) &&
+        h("a", { href: href({ view: "loops", place: finding.id, range: null }) }, placeLabel(finding))],
       ["Time there", known(finding.slow_s) && known(finding.slowest_rank) &&
         `${seconds(finding.slow_s)} on rank ${finding.slowest_rank}, ${seconds(finding.others_s)} on the others`],
-      ["The others wait in", finding.waits_at && h("a", { href: href({ view: "mpi", range: null }) }, finding.waits_at)],
+      ["The others wait in", finding.waits_at && h("a", {
+        href: href({ view: "mpi", range: null, options: { call: finding.waits_at.split(" ")[0] } }),
+      }, finding.waits_at)],
     ]));
 }
 
@@ -86,7 +90,8 @@ function counterCard(counters) {
       { key: "count", title: "Count", format: count },
       { key: "counted_fraction", title: "Counted for", format: percent, tip: "Under 100%, the count is scaled up" },
       { key: "instructions_per_cycle", title: "Per cycle", format: (ratio) => fixed(ratio, 2), class: "wide" },
-      { key: "reason", title: "Remark", class: "name", value: (row) => row.reason ?? (row.user_only ? "user code only" : "") },
+      { key: "reason", title: "Remark", class: "name",
+        value: (row) => row.reason ?? (row.user_only ? "user code only" : "") },
     ],
   }).element);
 }

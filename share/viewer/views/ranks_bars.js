@@ -46,5 +46,8 @@ export function rankBars(groups) {
 export function inPieces(groups, most = 32) {
   return groups.flatMap(([title, members]) =>
     Array.from({ length: Math.ceil(members.length / most) }, (_, index) =>
-      /** @type {Group} */ ([index > 0 ? `${title}, continued` : title, members.slice(index * most, (index + 1) * most)])));
+      /** @type {Group} */ ([
+        index > 0 ? `${title}, continued` : title,
+        members.slice(index * most, (index + 1) * most),
+      ])));
 }

@@ -46,7 +46,8 @@ function histogram(ranks, { key, title, colour, unit, per }) {
   const surface = new Surface({
     name: "distribution", label: `Ranks by ${title}`, columns: bins.length, rows: 1, style: { height: "300px" },
     describe: (index) => `${figure((first + index) * step)} to ${figure((first + index + 1) * step)}\n` +
-      plural(bins[index].length, "rank") + (bins[index].length <= 12 && bins[index].length > 0 ? `: ${bins[index].join(", ")}` : ""),
+      plural(bins[index].length, "rank") +
+      (bins[index].length <= 12 && bins[index].length > 0 ? `: ${bins[index].join(", ")}` : ""),
   }, picture);
   return [
     withAxes(surface.element, { title, ticks: linearTicks(first * step, (first + bins.length) * step, unit, 7) },
@@ -105,7 +106,8 @@ function nodeCard(ranks) {
   return card("Time by node",
     `A column is the mean of the ranks on ${width > 1 ? `${width} nodes` : "a node"}. Select one for its ranks.`,
     splitLegend(columns.map(({ split }) => split)),
-    withAxes(surface.element, { title: "", ticks: cellTicks(columns.length, (index) => columns[index].own[0][0].split(".")[0], 6) },
+    withAxes(surface.element,
+      { title: "", ticks: cellTicks(columns.length, (index) => columns[index].own[0][0].split(".")[0], 6) },
       { title: "Time", ticks }),
     chosen);
 }

@@ -14,7 +14,8 @@ function timeColumns(rows, time) {
   return [
     {
       key: "bar", title: "Time", class: "name thread-bar", format: time, value: (row) => row.cpu_s,
-      cell: (row) => stackedBar([["--compute", row.cpu_s], ["--series-6", row.queued_s], ["--border", row.blocked_s]], longest),
+      cell: (row) =>
+        stackedBar([["--compute", row.cpu_s], ["--series-6", row.queued_s], ["--border", row.blocked_s]], longest),
     },
     { key: "cpu_s", title: "CPU", format: time },
     { key: "queued_s", title: "Queued", format: time, class: "wide", tip: "Ready to run, but without a CPU" },
@@ -28,7 +29,8 @@ function timeLegend() {
 
 /** @param {Row[]} groups @param {(value: any) => string} time */
 function groupCard(groups, time) {
-  return card("Threads over all ranks", "A row is the mean of the threads that have this number and name in their rank.",
+  return card("Threads over all ranks",
+    "A row is the mean of the threads that have this number and name in their rank.",
     timeLegend(),
     new DataTable({
       name: "thread-groups", rows: groups,

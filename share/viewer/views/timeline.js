@@ -62,7 +62,8 @@ function tables({ run, state }) {
       name: "range-survey", rows: places, sort: "self_s",
       columns: [
         { key: "function", title: "Place", class: "name", value: placeLabel,
-          cell: (row) => h("a", { href: href({ view: "loops", place: row.id }), tip: placeLabel(row) }, placeLabel(row)) },
+          cell: (row) =>
+            h("a", { href: href({ view: "loops", place: row.id }), tip: placeLabel(row) }, placeLabel(row)) },
         { key: "self_s", title: "Self", format: time, tip: "CPU time here, the mean over ranks" },
         { key: "self_fraction", title: "Of CPU", format: (share) => percent(share, 1) },
       ],
