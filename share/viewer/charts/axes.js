@@ -22,7 +22,8 @@ export function linearTicks(from, to, unit, pieces = 8, leastStep = 0) {
   const first = Math.ceil(from / step - 1e-9);
   return Array.from({ length: Math.floor(to / step + 1e-9) - first + 1 }, (_, index) => {
     const value = Number(((first + index) * step).toPrecision(12)) + 0;
-    return [(value - from) / (to - from), value.toLocaleString("en-US", { maximumFractionDigits: 6 }) + unit];
+    const notation = unit === "" && to >= 1e4 ? "compact" : "standard";
+    return [(value - from) / (to - from), value.toLocaleString("en-US", { notation, maximumFractionDigits: 6 }) + unit];
   });
 }
 

@@ -30,16 +30,17 @@ export function heightOf(stack) {
 /**
  * Stacked columns, and the ticks of their axis.
  * @param {Stack[]} stacks
- * @param {{unit: string, gap?: number, whole?: boolean}} options gap is a share of a column's width
+ * @param {{unit: string, gap?: number, counts?: boolean, pieces?: number}} options gap is a share
+ *   of a column's width
  */
-export function stackedColumns(stacks, { unit, gap = 0.12, whole = false }) {
+export function stackedColumns(stacks, { unit, gap = 0.12, counts = false, pieces = 4 }) {
   const top = Math.max(...stacks.map(heightOf), 0) || 1;
   /** @type {import("./axes.js").Tick[]} */
-  const ticks = linearTicks(0, top, unit, 4, Number(whole)).map(([at, label]) => [1 - at, label]);
+  const ticks = linearTicks(0, top, unit, pieces, Number(counts)).map(([at, label]) => [1 - at, label]);
   const picture = svg("svg", { viewBox: `0 0 ${stacks.length} 1`, preserveAspectRatio: "none" },
     ticks.map(([y]) => svg("line", { x1: 0, x2: stacks.length, y1: y, y2: y })),
     stacks.map((stack, index) => {
-      const scale = Math.max(1 / top, whole ? VISIBLE / heightOf(stack) : 0);
+      const scale = Math.max(1 / top, counts ? VISIBLE / heightOf(stack) : 0);
       let y = 1;
       return stack.filter(([, amount]) => amount > 0).map(([colour, amount]) => svg("rect", {
         x: index + gap / 2, width: 1 - gap, y: (y -= amount * scale), height: amount * scale,

@@ -48,8 +48,6 @@ export function sparkline(rows, classes) {
 export function sizeCharts(rows, classes) {
   if (rows.length === 0) return empty("These calls were sampled, not counted, so their sizes are not known.");
   const bins = byClass(rows, classes);
-  const most = Math.max(...bins.map(({ calls }) => calls));
-  const [divisor, unit] = most >= 1e9 ? [1e9, " G"] : most >= 1e6 ? [1e6, " M"] : most >= 1e4 ? [1e3, " k"] : [1, ""];
   /** @type {import("../charts/axes.js").Tick[]} */
   const ticks = bins.flatMap((_, index) =>
     (index % (classes > 24 ? 5 : 3) === 1 ? [[index / classes, leastOf(index)]] : []));
@@ -68,8 +66,8 @@ export function sizeCharts(rows, classes) {
   return h("div", { class: "columns" },
     h("div", { class: "chart-group" },
       legend([["--muted", `${count(bins.reduce((sum, { calls }) => sum + calls, 0))} calls in all ranks`]]),
-      chart("size-calls", "Calls", stackedColumns(bins.map(({ calls }) => [["--muted", calls / divisor]]),
-        { unit, whole: divisor === 1 }))),
+      chart("size-calls", "Calls", stackedColumns(bins.map(({ calls }) => [["--muted", calls]]),
+        { unit: "", counts: true }))),
     h("div", { class: "chart-group" },
       splitLegend(bins.map(({ time }) => time)),
       chart("size-time", "Time", stackedColumns(bins.map(({ time }) => time), { unit: " s" }))));

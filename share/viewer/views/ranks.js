@@ -75,7 +75,7 @@ function tableCard(ranks) {
       { key: "cpu_s", title: "CPU", format: time, class: "wide", tip: "Of all its processes and threads" },
       { key: "peak_rss_bytes", title: "Peak memory", format: bytes, class: "wide" },
       { key: "binding", title: "Binding", class: "wide" },
-      { key: "ending", title: "Ending" },
+      { key: "ending", title: "Ending", class: ranks.every((rank) => rank.ending === "exit 0") ? "wide" : "" },
     ],
   }).element);
 }

@@ -13,6 +13,7 @@ import { byNode, inPieces, rankBars } from "./ranks_bars.js";
 
 const BINS = 60;
 const OUTLIERS = 8;
+const OUTLIERS_OF_A_NODE = 3;
 const MAX_COLUMNS = 160;
 const MAX_BARS = 512;
 
@@ -42,7 +43,8 @@ function histogram(ranks, { key, title, colour, unit, per }) {
   for (const rank of sorted) bins[Math.floor(rank[key] / per / step) - first].push(rank.rank);
   /** @param {number} value */
   const figure = (value) => fixed(value, Math.max(0, Math.ceil(-Math.log10(step)))) + unit;
-  const { picture, ticks } = stackedColumns(bins.map((bin) => [[colour, bin.length]]), { unit: "", whole: true });
+  const { picture, ticks } = stackedColumns(bins.map((bin) => [[colour, bin.length]]),
+    { unit: "", counts: true, pieces: 7 });
   const surface = new Surface({
     name: "distribution", label: `Ranks by ${title}`, columns: bins.length, rows: 1, style: { height: "300px" },
     describe: (index) => `${figure((first + index) * step)} to ${figure((first + index + 1) * step)}\n` +
@@ -66,13 +68,27 @@ function distributionCard(ranks) {
     body);
 }
 
+/** So that one slow node does not hide the slow ranks of others. @param {Row[]} sorted @param {number} perNode */
+function leaders(sorted, perNode) {
+  /** @type {Map<string, number>} */
+  const taken = new Map();
+  return sorted.filter(({ host }) => {
+    const before = taken.get(host) ?? 0;
+    taken.set(host, before + 1);
+    return before < perNode;
+  }).slice(0, OUTLIERS);
+}
+
 /** @param {Row[]} ranks */
 function outlierCard(ranks) {
   const sorted = ordered(ranks, "compute_s").reverse();
   if (sorted.length === 0) return null;
   const median = sorted[sorted.length >> 1];
-  const [most, least] = [sorted.slice(0, OUTLIERS), sorted.slice(-OUTLIERS / 2)];
-  return card("Outliers", `The median rank computes for ${seconds(median.compute_s)}.`,
+  const severalNodes = sorted.some(({ host }) => host !== median.host);
+  const most = leaders(sorted, severalNodes ? OUTLIERS_OF_A_NODE : OUTLIERS);
+  const least = sorted.slice(-OUTLIERS / 2);
+  return card("Outliers", `The median rank computes for ${seconds(median.compute_s)}.` +
+    (severalNodes ? ` Of those with most, at most ${OUTLIERS_OF_A_NODE} of a node are shown.` : ""),
     splitLegend([...most, median, ...least].map(splitOf)),
     rankBars([["Most compute", most], ["Median", [median]], ["Least compute", least]]));
 }
@@ -87,7 +103,7 @@ function nodeCard(ranks) {
     const name = own.length > 1 ? `${own[0][0]} to ${own[own.length - 1][0]}` : own[0][0];
     return { own, members, name, split: blend(members.map(splitOf)) };
   });
-  const { picture, ticks } = stackedColumns(columns.map(({ split }) => split), { unit: " s" });
+  const { picture, ticks } = stackedColumns(columns.map(({ split }) => split), { unit: " s", pieces: 6 });
   const chosen = h("div", { class: "chart-group" });
   const surface = new Surface({
     name: "nodes", label: "Time by node", columns: columns.length, rows: 1, style: { height: "200px" },

@@ -168,6 +168,26 @@ TEST(a_cursor_skips_the_ranks_that_are_not_asked_for)
     adv_store_close(store);
 }
 
+TEST(a_new_cursor_finds_its_rank_wherever_the_last_one_stopped)
+{
+    static const int64_t ranks[] = {3, 4, 13, 13, 3, RANKS - 1, 0};
+    struct adv_store *store = adv_store_new_in_memory(NULL);
+    struct adv_table rows = {.schema = adv_profile_schema(ADV_PEERS)};
+    int right = 0;
+
+    save_run(store, RANKS);
+    for (size_t i = 0; i < sizeof ranks / sizeof *ranks; i++) {
+        struct adv_cursor *cursor = adv_cursor_new(store, 3, ADV_PEERS, NULL);
+
+        CU_ASSERT(adv_cursor_read(cursor, ranks[i], &rows, NULL) == 0);
+        count_right_ranks(&right, (size_t)ranks[i], &rows);
+        adv_cursor_free(cursor);
+    }
+    CU_ASSERT(right == sizeof ranks / sizeof *ranks);
+    adv_table_free(&rows);
+    adv_store_close(store);
+}
+
 TEST(a_scan_refuses_a_reference_to_nothing)
 {
     struct adv_store *store = adv_store_new_in_memory(NULL);
