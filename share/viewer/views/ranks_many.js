@@ -62,7 +62,8 @@ function histogram(ranks, { key, title, colour, unit, per }) {
 /** @param {Row[]} ranks */
 function distributionCard(ranks) {
   const body = h("div", { class: "chart-group" }, histogram(ranks, MEASURES[0]));
-  return card("Distribution", `Of all ${plural(ranks.length, "profiled rank")}.`,
+  return card("Distribution",
+    `Of all ${plural(ranks.length, "profiled rank")}. The lowest columns are drawn just high enough to be seen.`,
     h("div", {}, segmented("Figure", MEASURES.map(({ title }, index) => [String(index), title]), "0",
       (index) => fill(body, histogram(ranks, MEASURES[Number(index)])))),
     body);
