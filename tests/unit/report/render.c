@@ -17,8 +17,11 @@ struct adv_report_request request_for(enum adv_report report, enum adv_format fo
 
 const char *render_request(struct adv_report_request request, const char *project_file)
 {
-    struct adv_results results = {
-        table_of, fixture_analysis(), fixture_table(ADV_REPORT_RUNS), project_file, NULL, true};
+    struct adv_results results = {.table = table_of,
+                                  .source = fixture_analysis(),
+                                  .all_runs = fixture_table(ADV_REPORT_RUNS),
+                                  .project_file = project_file,
+                                  .just_saved = true};
     struct adv_error err;
     char *bytes = NULL;
     size_t size = 0;
