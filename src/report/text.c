@@ -39,14 +39,16 @@ static bool is_about_calls(const struct adv_schema *schema)
 {
     return schema == adv_report_schema(ADV_REPORT_MPI) ||
            schema == adv_report_schema(ADV_REPORT_CALLSITES) ||
-           schema == adv_report_schema(ADV_REPORT_SIZES) ||
-           schema == adv_report_schema(ADV_REPORT_TRAFFIC);
+           schema == adv_report_schema(ADV_REPORT_SIZES);
 }
 
 static void append_omissions(struct adv_buffer *out, const struct adv_selection *rows)
 {
     if (rows->table->count == 0 && rows->table->schema == adv_report_schema(ADV_REPORT_IMBALANCE))
         adv_buffer_printf(out, "No code or rank was found to make other ranks wait.\n");
+    else if (rows->table->count == 0 &&
+             rows->table->schema == adv_report_schema(ADV_REPORT_TRAFFIC))
+        adv_buffer_printf(out, "No point-to-point message was counted.\n");
     else if (rows->table->count == 0)
         adv_buffer_printf(out, "Nothing was recorded for the %s report.\n",
                           rows->table->schema->name);

@@ -49,7 +49,8 @@ class Checks(PageTest):
         self.assertEqual([(row["address"], row["instruction"]) for row in self.listing("assembly")],
                          [(hex(row["address"]), row["instruction"]) for row in instructions])
         [inner] = [row for row in self.listing("source") if "= damp(" in row["text"]]
-        self.assert_shows(inner["inner_s"], sum(r["self_s"] for r in instructions if r["id"] != loop))
+        self.assert_shows(inner["inner_s"],
+                          sum(r["self_s"] for r in instructions if r["id"] != loop))
 
     def test_a_line_lights_up_its_instructions_and_back(self):
         loop = hot_loop(LINES)
@@ -96,7 +97,8 @@ class Checks(PageTest):
             self.assert_shows(shown["share"], node["total_fraction"])
         self.page.click("button[value=function]")
         [relax] = [row for row in self.tree() if "relax" in row["name"]]
-        self.assert_shows(relax["self_s"], sum(n["self_s"] for n in nodes if n["function"] == "relax"))
+        self.assert_shows(relax["self_s"],
+                          sum(n["self_s"] for n in nodes if n["function"] == "relax"))
         self.page.click("button[value=module]")
         self.assertEqual([row["name"].strip() for row in self.tree()[:3]],
                          ["listed", "libc.so.6", "listed"])

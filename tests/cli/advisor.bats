@@ -111,6 +111,8 @@ EOF
     [[ $output == *"run advmpi --collect survey --events "* ]]
     run -0 advmpi -R mpi -r "$P"
     [[ $output == *"mpirun advmpi --collect survey"* ]]
+    run -0 advmpi -R traffic -r "$P"
+    [[ $output == *"No point-to-point message"* && $output != *mpirun* ]]
     with_deadline advmpi -c survey -q --events page-faults -- true
     with_deadline advmpi -c survey -q -- true
     assert_report counters '.run.id == 1 and (.rows | length) > 0'
