@@ -70,10 +70,8 @@ fate_is() {
 @test "tasks that all cannot start give one line and their own status, also in a heterogeneous step" {
     run -127 slurm_run -n2 advmpi -c survey -- ./missing : -n2 advmpi -c survey -- ./missing
     [ "$(grep -vc '^srun: ' <<<"$output")" = 1 ]
-    # Here the components lie in one job.
     touch data
-    run -126 with_deadline salloc --quiet -N2 -n4 \
-        srun -N1 -n1 advmpi -c survey -- ./data : -N1 -n1 advmpi -c survey -- ./data
+    run -126 slurm_run -N2 -n4 advmpi -c survey -- ./data
     [ "$(grep -vc '^srun: ' <<<"$output")" = 1 ]
 }
 
